@@ -1,0 +1,1 @@
+"""Multi-bit watermarks for English text."""

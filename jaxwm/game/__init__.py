@@ -1,0 +1,1 @@
+"""The paper's game: players, objectives and Algorithm 1."""

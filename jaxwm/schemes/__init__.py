@@ -1,0 +1,1 @@
+"""Watermarking schemes, behind one text-in, text-out interface."""

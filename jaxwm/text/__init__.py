@@ -1,0 +1,1 @@
+"""Corpora and tokens; documents as prose spans over untouched bytes."""
