@@ -8,6 +8,8 @@ Bits = tuple[int, ...]
 
 # One text in, one text out, of any length.
 Attack = Callable[[str], str]
+# The same for many texts at once, which suits a model.
+BatchAttack = Callable[[Sequence[str]], list[str]]
 
 
 @dataclass(frozen=True)
