@@ -1,0 +1,40 @@
+"""How a scheme reads a text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from jaxwm.text.prose import Span
+
+FULL_WEIGHT = 16
+
+
+class Slot(NamedTuple):
+    """One place in a text that shows one of several members.
+
+    No field may depend on a key, or on a marked copy other than the text being read.
+
+    Attributes:
+      span: Where the slot is in the text.
+      identity: Made from nearby content that marking never changes, and from nothing that counts
+        from the start of the text. It selects the owner's ranking of the members.
+      size: The number of members, at least 2.
+      value: The member that the text shows, below `size`.
+      weight: From 0 to `FULL_WEIGHT`, the chance in sixteenths that a marker had a free choice
+        where this member shows. It sets the slot's say when `fitting` is unknown.
+      fitting: The members that the marker chose among, `value` included, if an original tells.
+    """
+
+    span: Span
+    identity: bytes
+    size: int
+    value: int
+    weight: int = FULL_WEIGHT
+    fitting: tuple[int, ...] | None = None
+
+
+def distinct(slots: Iterable[Slot]) -> list[Slot]:
+    """The first slot of each identity. Repeats share a target, so they are no new evidence."""
+    first: dict[bytes, Slot] = {}
+    for slot in slots:
+        first.setdefault(slot.identity, slot)
+    return list(first.values())

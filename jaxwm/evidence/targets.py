@@ -1,0 +1,62 @@
+"""Each owner's keyed ranking of a slot's members. Frozen with mark format 1.
+
+One HMAC of a slot's identity gives an AES-256 key. Under it, the block (member, owner // 8) holds
+eight 16-bit priorities, one for each of eight owners. The member of highest priority is the
+owner's target. So owners are independent, one costs a block, and 100,000 cost 200 kB a member.
+"""
+
+import hmac
+from collections.abc import Sequence
+
+import numpy as np
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+_DOMAIN = b"jaxwm/1/targets\0"
+_LANES = 8
+
+
+class Targets:
+    """The rankings that one key gives some owners, identified by number."""
+
+    def __init__(self, key: bytes, owners: Sequence[int] | np.ndarray) -> None:
+        self.owners = np.asarray(owners, dtype=np.int64)
+        self._key = key
+        self._blocks, block_of = np.unique(self.owners // _LANES, return_inverse=True)
+        self._lanes = _as_slice(block_of * _LANES + self.owners % _LANES)
+        self._counters: dict[tuple[int, ...], bytes] = {}
+
+    def priorities(self, identity: bytes, members: Sequence[int]) -> np.ndarray:
+        """Independent uniform uint16 values, of shape [members, owners]."""
+        seed = hmac.digest(self._key, _DOMAIN + identity, "sha256")
+        # ECB over counter blocks is counter mode with random access.
+        cipher = Cipher(algorithms.AES(seed), modes.ECB()).encryptor()
+        stream = np.frombuffer(cipher.update(self._counter_blocks(tuple(members))), "<u2")
+        return stream.reshape(len(members), -1)[:, self._lanes]
+
+    def best(self, identity: bytes, members: Sequence[int]) -> np.ndarray:
+        """Each owner's target among `members`. A tie goes to the member listed first."""
+        return np.asarray(members)[self.priorities(identity, members).argmax(axis=0)]
+
+    def beaten(self, identity: bytes, members: Sequence[int], value: int) -> np.ndarray:
+        """How many of `members` each owner ranks below `value`.
+
+        A tie (one pair in 65,536) counts against `value`, so the result is never larger than
+        under a uniform permutation, and a tail computed for one is an upper bound.
+        """
+        priorities = self.priorities(identity, members)
+        return (priorities < priorities[members.index(value)]).sum(axis=0, dtype=np.uint16)
+
+    def _counter_blocks(self, members: tuple[int, ...]) -> bytes:
+        if members not in self._counters:
+            blocks = np.empty((len(members), len(self._blocks), 2), ">u8")
+            blocks[..., 0] = np.array(members)[:, None]
+            blocks[..., 1] = self._blocks
+            self._counters[members] = blocks.tobytes()
+        return self._counters[members]
+
+
+def _as_slice(indices: np.ndarray) -> slice | np.ndarray:
+    """Consecutive indices as a slice, which selects without copying."""
+    if len(indices) and (np.diff(indices) == 1).all():
+        return slice(indices[0], indices[-1] + 1)
+    return indices
