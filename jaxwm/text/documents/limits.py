@@ -1,0 +1,22 @@
+"""How large and how deep a document may be."""
+
+from jaxwm.errors import JaxwmError
+
+MAX_FILE_BYTES = 64 * 2**20
+MAX_CHARACTERS = 6_000_000  # Of prose: about a million words.
+MAX_MARKUP = 2_000_000  # Tags, entities and the like.
+MAX_DEPTH = 100
+MAX_UNPACKED_BYTES = 128 * 2**20
+MAX_ZIP_MEMBERS = 10_000
+MAX_PDF_SECONDS = 60
+MAX_PDF_MEMORY_BYTES = 2**30
+
+
+def check_limit(amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise JaxwmError(f"The document is too large: the limit is {limit:,} {unit}.")
+
+
+def check_depth(depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise JaxwmError(f"The document is nested too deeply: the limit is {MAX_DEPTH} levels.")
