@@ -1,0 +1,107 @@
+"""Measures of how much of a text's meaning is kept: METEOR, SBERT distance and entailment."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from nltk.corpus import wordnet
+from nltk.translate.meteor_score import single_meteor_score
+
+from jaxwm.errors import JaxwmError
+from jaxwm.evaluation.changes import words
+from jaxwm.schemes.entailment import load_entailment
+from jaxwm.schemes.extras import missing
+from jaxwm.schemes.morphology import has_wordnet
+from jaxwm.text import hub
+
+SMALL_SBERT = "sentence-transformers/all-MiniLM-L6-v2"
+SMALL_NLI = "cross-encoder/nli-deberta-v3-small"
+
+_NO_SYNONYMS = SimpleNamespace(synsets=lambda word: [])
+
+
+@dataclass(frozen=True)
+class Meters:
+    """Which models measure meaning. Without PyTorch, only METEOR is measured.
+
+    Attributes:
+      sbert: A sentence-transformers model, or None. Each has its own scale of distances; the
+        paper's is sentence-transformers/bert-base-nli-mean-tokens.
+      nli: An entailment model, or None.
+      sample_size: How many texts, evenly spaced, those two models read. METEOR reads them all.
+    """
+
+    sbert: str | None = SMALL_SBERT
+    nli: str | None = None
+    sample_size: int = 200
+
+    def __post_init__(self) -> None:
+        if self.sample_size < 1:
+            raise JaxwmError(f"The meters' sample size must be positive, not {self.sample_size}.")
+
+    def describe(self) -> dict[str, Any]:
+        """The name of each meter, or why it was not used, for a result file."""
+        synonyms = "with WordNet synonyms" if has_wordnet() else "lacking the synonym stage"
+        return {
+            "meteor": f"nltk, {synonyms}",
+            "sbert": _why_not(self.sbert) or self.sbert,
+            "nli": _why_not(self.nli) or self.nli,
+            "model_sample_size": self.sample_size,
+        }
+
+    def load(self) -> None:
+        """Loads the models now, so that a wrong name stops the run before any other work."""
+        if not _why_not(self.sbert):
+            _load_sbert(self.sbert)
+        if not _why_not(self.nli):
+            load_entailment(self.nli)
+
+    def read(self, originals: Sequence[str], texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """Each meter's score per text, against its original. An unused meter gives no scores."""
+        pairs = list(zip(originals, texts, strict=True))
+        size = min(self.sample_size, len(pairs))
+        sample = [pairs[n * len(pairs) // size] for n in range(size)]
+        return {
+            "meteor": np.array([meteor(*pair) for pair in pairs]),
+            "sbert_distance": self._distances(sample),
+            "entailment_forward": self._entailment(sample),
+            "entailment_backward": self._entailment([(new, old) for old, new in sample]),
+        }
+
+    def _distances(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        if _why_not(self.sbert):
+            return np.zeros(0)
+        old, new = (_embed(self.sbert, texts) for texts in zip(*pairs, strict=True))
+        return np.linalg.norm(old - new, axis=1)
+
+    def _entailment(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        return np.zeros(0) if _why_not(self.nli) else load_entailment(self.nli)(pairs)
+
+
+def meteor(reference: str, text: str) -> float:
+    """NLTK's METEOR over words and punctuation."""
+    synonyms = wordnet if has_wordnet() else _NO_SYNONYMS
+    return single_meteor_score(words(reference), words(text), wordnet=synonyms)
+
+
+def _why_not(model: str | None) -> str | None:
+    if not model:
+        return "not measured"
+    advice = missing("sentence_transformers", "torch")
+    return advice and f"not measured ({advice})"
+
+
+@functools.lru_cache(maxsize=1)
+def _load_sbert(name: str) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    with hub.loading(name):
+        return SentenceTransformer(name)
+
+
+@functools.lru_cache(maxsize=4)  # Every row of a table reads the same originals.
+def _embed(name: str, texts: tuple[str, ...]) -> np.ndarray:
+    return _load_sbert(name).encode(list(texts), show_progress_bar=False)
