@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jaxwm.text.documents import conventions
 from jaxwm.text.documents.limits import MAX_CHARACTERS, MAX_MARKUP, check_limit
-from jaxwm.text.prose import Prose, Span
+from jaxwm.text.prose import Edit, Prose, Span, apply_edits
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
@@ -84,9 +84,11 @@ class Builder:
         self._barriers += 1
 
     def finish(self, protected: Iterable[Span] = ()) -> Prose:
-        text = "".join(self._parts)
-        evident = [*conventions.inline_spans(text), *conventions.heading_spans(text)]
-        return Prose(text, _merged([*self._protected, *protected, *evident]))
+        text, known = self.text, _merged([*self._protected, *protected])
+        # A "$" or a "`" inside code must not pair with one outside it.
+        rest = apply_edits(text, (Edit(start, end, " " * (end - start)) for start, end in known))
+        evident = [*conventions.inline_spans(rest), *conventions.heading_spans(text)]
+        return Prose(text, _merged([*known, *evident]))
 
     @property
     def text(self) -> str:

@@ -12,21 +12,24 @@ FRONT_MATTER = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 
+BRACKETED_MATHS = r"\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^][])*+\\\]"
+
 # Each stops at its own opening mark, which keeps the search linear on unbalanced input.
 _INLINE = re.compile(
     r"""
       `[^`\n]+(?:\n[^`\n]+)?`                                     # code
     | \$\$[^$]{1,2000}\$\$
     | \$(?![\s$])[^$\n]+(?:\n[^$\n]+)?(?<!\s)\$(?!\d)             # maths, but not two prices
-    | \\\((?:[^\\]|\\[^()])*+\\\) | \\\[(?:[^\\]|\\[^][])*+\\\]
+    | \\begin\{(?:[^\\]|\\(?!begin\{|end\{))*+\\end\{\w+\*?\}
     | \{\{[^{}]*\}\} | \{%[^{}]*%\} | \[\[[^][]*\]\]              # templates and wiki links
     | </?[A-Za-z][^<>\n]*>
-    """,
+    | """
+    + BRACKETED_MATHS,
     re.VERBOSE,
 )
-# URLs, e-mail addresses, host and file names, paths, and snake_case names.
+# URLs, e-mail addresses, host and file names, paths, handles, tags and snake_case names.
 _ADDRESS = re.compile(
-    r"(?<![^\s—])(?=[^\s—]*?(?:://|\w@\w|\w\.[a-z]{2}|\w/\w+/|[^\W_]_[^\W_]|\\\w))[^\s—]+"
+    r"(?<![^\s—])(?=[^\s—]*?(?:://|[@#]\w|\w\.[a-z]{2}|\w/\w+/|[^\W_]_[^\W_]|\\\w))[^\s—]+"
 )
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _MARKED_LINE = re.compile(

@@ -5,6 +5,7 @@ from jaxwm.errors import JaxwmError
 MAX_FILE_BYTES = 64 * 2**20
 MAX_CHARACTERS = 6_000_000  # Of prose: about a million words.
 MAX_MARKUP = 2_000_000  # Tags, entities and the like.
+MAX_MARKDOWN_MARKUP = 300_000  # Lines and signs such as "*", which cost far more to parse.
 MAX_DEPTH = 100
 MAX_UNPACKED_BYTES = 128 * 2**20
 MAX_ZIP_MEMBERS = 10_000
