@@ -1,0 +1,89 @@
+"""A masked language model's opinion of the ways to fill a gap."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int
+
+from jaxwm.nets.masked_lm import load_masked_lm
+from jaxwm.schemes.keyed.choices import Gap
+from jaxwm.schemes.keyed.lexicon import MAX_MEMBERS
+
+# The one shape that is ever compiled: rows, pieces in a row, and masks in a row.
+_BATCH, _LENGTH, _MASKS = 16, 40, 4
+
+
+class _Row(NamedTuple):
+    """The fillers of one gap that are equally many pieces long, which one pass scores."""
+
+    gap: int
+    left: list[int]
+    right: list[int]
+    fillers: dict[int, list[int]]
+
+
+class MaskedJudge:
+    """Scores a filler by its least likely piece, with all of its pieces masked.
+
+    Unlike a sum, that compares fillers of different lengths; unlike a mean, it does not let an
+    article or a preposition hide a word that does not fit.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._model = load_masked_lm(name)
+        self._tokenizer = self._model.tokenizer
+
+    def __call__(self, gaps: Sequence[Gap]) -> list[list[float]]:
+        scores = [[0.0] * len(gap.fillers) for gap in gaps]
+        rows = [row for n, gap in enumerate(gaps) for row in self._rows(n, gap)]
+        for first in range(0, len(rows), _BATCH):
+            batch = rows[first : first + _BATCH]
+            for row, table in zip(batch, self._score(batch), strict=False):
+                for column, (filler, pieces) in enumerate(row.fillers.items()):
+                    scores[row.gap][filler] = float(table[: len(pieces), column].min())
+        return scores
+
+    def _rows(self, number: int, gap: Gap) -> list[_Row]:
+        space = " " if gap.left[-1:].isspace() else ""
+        texts = [gap.left.rstrip(), gap.right, *(space + filler for filler in gap.fillers)]
+        left, right, *fillers = self._tokenizer(
+            [re.sub(r"\s+", " ", text) for text in texts],
+            add_special_tokens=False,
+            split_special_tokens=True,
+        )["input_ids"]
+        # Pieces that all fillers share are context.
+        while min(map(len, fillers)) > 1 and len({pieces[0] for pieces in fillers}) == 1:
+            left, fillers = left + fillers[0][:1], [pieces[1:] for pieces in fillers]
+        while min(map(len, fillers)) > 1 and len({pieces[-1] for pieces in fillers}) == 1:
+            right, fillers = fillers[0][-1:] + right, [pieces[:-1] for pieces in fillers]
+        by_length = sorted(enumerate(fillers), key=lambda filler: len(filler[1]))
+        groups = itertools.groupby(by_length, key=lambda filler: len(filler[1]))
+        return [_Row(number, left, right, dict(group)) for _, group in groups]
+
+    def _score(self, rows: Sequence[_Row]) -> Float[np.ndarray, "B P F"]:
+        tokenizer = self._tokenizer
+        ids = np.full((_BATCH, _LENGTH), tokenizer.pad_token_id, np.int32)
+        at = np.zeros((_BATCH, _MASKS), np.int32)
+        wanted = np.zeros((_BATCH, _MASKS, MAX_MEMBERS), np.int32)
+        for n, row in enumerate(rows):
+            pieces = np.array(list(row.fillers.values())).T[:_MASKS]
+            side = (_LENGTH - 2 - len(pieces)) // 2
+            left = [tokenizer.cls_token_id, *row.left[-side:]]
+            masks = [tokenizer.mask_token_id] * len(pieces)
+            line = [*left, *masks, *row.right[:side], tokenizer.sep_token_id]
+            ids[n, : len(line)] = line
+            at[n, : len(pieces)] = len(left) + np.arange(len(pieces))
+            wanted[n, : len(pieces), : pieces.shape[1]] = pieces
+        return np.asarray(_log_probabilities(self._model.logits(ids, at), wanted))
+
+
+@jax.jit
+def _log_probabilities(
+    logits: Float[Array, "B P V"], wanted: Int[Array, "B P F"]
+) -> Float[Array, "B P F"]:
+    return jnp.take_along_axis(jax.nn.log_softmax(logits), wanted, axis=-1)

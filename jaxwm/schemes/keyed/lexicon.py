@@ -1,0 +1,230 @@
+"""Sets of interchangeable words, read from a plain file that `english.txt` explains.
+
+The meaning of a format 1 file is frozen, since stored marks are read with it.
+"""
+
+import functools
+import hashlib
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib import resources
+from typing import NamedTuple
+
+from jaxwm.errors import JaxwmError
+from jaxwm.evidence.slots import FULL_WEIGHT
+from jaxwm.schemes.keyed.guards import Guard, Item, parse_item, parse_pattern
+
+FORMAT = 1
+MAX_MEMBERS = 8
+DEFAULT_WEIGHT = 6
+# How many nats less than the author's word the model may give a member.
+DEFAULT_MARGIN = 3.0
+MARGINS = {"strict": 1.5, "easy": 5.0, "sure": math.inf}
+
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_PHRASE = re.compile(r"[a-z']+( [a-z']+)*")
+
+Phrase = tuple[str, ...]
+
+
+class Member(NamedTuple):
+    words: Phrase
+    replaceable: bool
+    writable: bool
+
+
+class WordSet(NamedTuple):
+    """Members that are interchangeable wherever every guard holds."""
+
+    members: tuple[Member, ...]
+    guards: tuple[Guard, ...]
+    margin: float
+    line: int
+
+    @property
+    def name(self) -> str:
+        """The first two members, so that appending more keeps the identities of its slots."""
+        return ",".join(" ".join(member.words) for member in self.members[:2])
+
+
+class Reading(NamedTuple):
+    """What a phrase may be: member `value` of a set or, without a set, a phrase to leave alone."""
+
+    words: list[str]
+    word_set: WordSet | None = None
+    value: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """A parsed lexicon.
+
+    Attributes:
+      source: The file's full text, from which `parse` gives the same lexicon again.
+      readings: By first word, in the order in which they are tried.
+      changeable: Every word that a swap can add or remove. Identities skip these.
+    """
+
+    source: str = field(repr=False)
+    sets: tuple[WordSet, ...] = field(repr=False)
+    classes: Mapping[str, Item] = field(repr=False)
+    weights: Mapping[Phrase, int] = field(repr=False)
+    readings: Mapping[str, list[Reading]] = field(repr=False)
+    changeable: frozenset[str] = field(repr=False)
+
+    @classmethod
+    def parse(cls, text: str) -> "Lexicon":
+        """Reads a lexicon file. A mistake raises `JaxwmError`, naming its line."""
+        parser = _Parser()
+        for line, entry in _entries(text):
+            try:
+                parser.read(entry, line)
+            except ValueError as error:
+                raise JaxwmError(f"Line {line} of the lexicon: {error}.") from None
+        if not parser.sets:
+            raise JaxwmError("The lexicon lists no sets of words.")
+        changeable = {w for s in parser.sets for member in s.members for w in member.words}
+        return cls(
+            text,
+            tuple(parser.sets),
+            parser.classes,
+            parser.weights,
+            _index(parser.kept, parser.sets),
+            frozenset(changeable | {"a", "an"}),
+        )
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """The SHA-256 of `source`, in hexadecimal."""
+        return hashlib.sha256(self.source.encode()).hexdigest()
+
+    @functools.cached_property
+    def extent(self) -> int:
+        """The most tokens on which the reading of one phrase depends."""
+        reach = max((guard.reach for s in self.sets for guard in s.guards), default=0)
+        return 2 * reach + max(len(r.words) for rs in self.readings.values() for r in rs)
+
+    def weight(self, member: Member) -> int:
+        return self.weights.get(member.words, DEFAULT_WEIGHT)
+
+    def in_class(self, name: str, word: str) -> bool:
+        return name in self.classes and self.classes[name].admits(word)
+
+
+@functools.cache
+def default_lexicon() -> Lexicon:
+    """The English lexicon that comes with the package."""
+    return Lexicon.parse(resources.files(__package__).joinpath("english.txt").read_text("utf-8"))
+
+
+def _entries(text: str) -> Iterator[tuple[int, str]]:
+    """Entries with their first line's number, without comments and joined to their indents."""
+    first, entry = 0, ""
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+        content = " ".join(line.partition("#")[0].lower().replace("’", "'").split())
+        if content and entry and line[0].isspace():
+            entry += content if entry.endswith("|") else f" {content}"
+        elif content:
+            if entry:
+                yield first, entry
+            first, entry = number, content
+    if entry:
+        yield first, entry
+
+
+def _index(kept: list[Phrase], sets: list[WordSet]) -> dict[str, list[Reading]]:
+    readings = [Reading(list(phrase)) for phrase in kept]
+    readings += [Reading(list(m.words), s, n) for s in sets for n, m in enumerate(s.members)]
+    index: dict[str, list[Reading]] = {}
+    for reading in sorted(readings, key=lambda reading: -len(reading.words)):
+        index.setdefault(reading.words[0], []).append(reading)
+    return index
+
+
+def _phrase(source: str) -> Phrase:
+    if not _PHRASE.fullmatch(source.strip()):
+        raise ValueError(f"'{source.strip()}' is not a word or phrase of the letters a to z")
+    return tuple(source.split())
+
+
+def _member(source: str) -> Member:
+    source = source.strip()
+    return Member(_phrase(source.lstrip("<>")), source[:1] != ">", source[:1] != "<")
+
+
+class _Parser:
+    """Gathers entries in order. Mistakes raise `ValueError`."""
+
+    def __init__(self) -> None:
+        self.started = False
+        self.sets: list[WordSet] = []
+        self.kept: list[Phrase] = []
+        self.classes: dict[str, Item] = {}
+        self.weights: dict[Phrase, int] = {}
+        self.endings: dict[str, str] = {}
+        self.guards: dict[str, tuple[Guard, ...]] = {}
+
+    def read(self, entry: str, line: int) -> None:
+        head, equals, body = entry.partition("=")
+        if not self.started:
+            if entry != f"format {FORMAT}":
+                raise ValueError(f"expected 'format {FORMAT}', the one that this release reads")
+            self.started = True
+        elif not equals:
+            self._add_sets(entry, line)
+        elif head.strip() == "keep":
+            self.kept += map(_phrase, body.split(","))
+        else:
+            self._define(head.split(), body.strip())
+
+    def _define(self, head: list[str], body: str) -> None:
+        match head:
+            case ["class", name]:
+                self.classes[name] = parse_item(body.split(), self.classes)
+            case ["endings", name]:
+                self.endings[name] = body
+            case ["guard", name]:
+                self.guards[name] = self._guards(body.split(";"))
+            case ["weight", value]:
+                if not value.isdecimal() or int(value) > FULL_WEIGHT:
+                    raise ValueError(f"a weight is a whole number from 0 to {FULL_WEIGHT}")
+                self.weights |= dict.fromkeys(map(_phrase, body.split(",")), int(value))
+            case _:
+                raise ValueError("'=' follows 'keep', or a named class, endings, guard or weight")
+
+    def _guards(self, clauses: list[str]) -> tuple[Guard, ...]:
+        guards: list[Guard] = []
+        for clause in map(str.strip, clauses):
+            kind, _, rest = clause.partition(" ")
+            if kind in ("if", "unless"):
+                patterns = (parse_pattern(part, self.classes) for part in rest.split("/"))
+                guards.append(Guard(kind == "if", tuple(patterns)))
+            elif clause in self.guards:
+                guards += self.guards[clause]
+            else:
+                raise ValueError(f"no guard named '{clause}' is defined above")
+        return tuple(guards)
+
+    def _add_sets(self, entry: str, line: int) -> None:
+        listing, *clauses = map(str.strip, entry.split(";"))
+        margin = min((MARGINS[c] for c in clauses if c in MARGINS), default=DEFAULT_MARGIN)
+        guards = self._guards([clause for clause in clauses if clause not in MARGINS])
+        for form in self._forms(listing):
+            members = tuple(map(_member, form.split(",")))
+            if not 2 <= len({member.words for member in members}) == len(members) <= MAX_MEMBERS:
+                raise ValueError(f"a set needs 2 to {MAX_MEMBERS} members, all different")
+            self.sets.append(WordSet(members, guards, margin, line))
+
+    def _forms(self, listing: str) -> list[str]:
+        """Expands braces in step: `a{/s}, b{/es}` gives `a, b` and `as, bes`."""
+        parts = _BRACES.split(listing)
+        options = [self.endings.get(part, part).split("/") for part in parts[1::2]]
+        if len({len(option) for option in options}) > 1:
+            raise ValueError("every pair of braces needs the same number of forms")
+        forms = []
+        for chosen in zip(*options, strict=True):
+            parts[1::2] = chosen
+            forms.append("".join(parts))
+        return forms or [listing]
