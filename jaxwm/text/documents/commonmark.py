@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
@@ -40,7 +41,14 @@ def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH + 2})
     parser.enable(["table", "strikethrough"]).use(footnote_plugin, inline=False, move_to_end=False)
     parser.inline.ruler.before("text", "located", _locate)
+    parser.block.ruler.before("table", "limit", _limit_blocks)
     return parser
+
+
+def _limit_blocks(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A block rule that takes nothing. Short table rows are padded, so few signs can mean much."""
+    check_limit(len(state.tokens) // 3, MAX_MARKDOWN_MARKUP, "blocks and table cells")
+    return False
 
 
 def _locate(state: StateInline, silent: bool) -> bool:

@@ -67,6 +67,8 @@ def heading_spans(text: str) -> Iterator[Span]:
 def _is_heading(previous: str, line: str, following: str) -> bool:
     if not 0 < len(line) <= _HEADING_CHARACTERS or len(line.split()) > _HEADING_WORDS:
         return False
+    if _CHAPTER.fullmatch(line + "."):
+        return True
     if previous and not _SENTENCE_END.search(previous[-8:]):
         return False
     if following and (following[0].islower() or len(line) > 0.7 * len(following)):

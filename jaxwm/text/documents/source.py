@@ -1,6 +1,7 @@
 """A file's characters as parsers see them, and the way back to its bytes."""
 
 import codecs
+import html
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -37,6 +38,11 @@ class Source:
     def _two_character_line_ends(self) -> list[int]:
         matches = re.finditer("\r\n", self._raw)
         return [match.start() - self._skipped - index for index, match in enumerate(matches)]
+
+
+def escape_markup(prose: str) -> str:
+    """For HTML and XML. Character references are right whatever encoding the file declares."""
+    return html.escape(prose, quote=False).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def decode(data: bytes) -> Source:

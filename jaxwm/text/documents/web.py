@@ -1,6 +1,5 @@
 """HTML and XHTML."""
 
-import html
 import re
 from html.parser import HTMLParser
 
@@ -10,7 +9,7 @@ from jaxwm.text.documents.document import Document
 from jaxwm.text.documents.elements import Flow
 from jaxwm.text.documents.limits import MAX_MARKUP, check_limit
 from jaxwm.text.documents.plain import TextWriter
-from jaxwm.text.documents.source import Source
+from jaxwm.text.documents.source import Source, escape_markup
 
 
 def read_html(source: Source) -> Document:
@@ -61,5 +60,4 @@ class _Parser(HTMLParser):
 
 class _HtmlWriter(TextWriter):
     def escape(self, prose: str) -> str:
-        """Character references are right whatever encoding the page declares."""
-        return html.escape(prose, quote=False).encode("ascii", "xmlcharrefreplace").decode()
+        return escape_markup(prose)

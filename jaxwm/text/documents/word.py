@@ -1,6 +1,5 @@
 """DOCX: the body, then footnotes and endnotes. Only the content of text elements is rewritten."""
 
-import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,7 @@ from typing import NamedTuple
 from jaxwm.errors import JaxwmError
 from jaxwm.text.documents.builder import Builder
 from jaxwm.text.documents.document import Document
-from jaxwm.text.documents.source import Source
+from jaxwm.text.documents.source import Source, escape_markup
 from jaxwm.text.documents.word_package import Package
 from jaxwm.text.documents.word_styles import (
     Styles,
@@ -146,7 +145,7 @@ class _WordWriter:
         return True
 
     def escape(self, prose: str) -> str:
-        return html.escape(prose, quote=False)
+        return escape_markup(prose)
 
     def patched(self, splices: Sequence[Edit]) -> bytes:
         changed = {}

@@ -1,0 +1,73 @@
+"""After any edits that a document accepts, it reads as its edited prose, in the same markup."""
+
+import random
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from jaxwm.errors import JaxwmError
+from jaxwm.text.documents import open_document, read_document, require_english
+from jaxwm.text.prose import Edit, apply_edits
+
+WORDS = ["a ", "big ", "café ", "it’s ", "dog", " ", ". ", "\n", "\r\n", "\n\n", "&amp;", "😀"]
+TAGS = ["<em>", "</em>", "<p>", "<br>", "<!-- a -->", "<code>", "</code>", "\t"]
+SIGNS = ["*", "**", "_", "`", "[", "](x)", "\n- ", "\n  ", "\n> ", "\n# ", "  \n", "\\", "|", "!"]
+RUNS = [
+    f"</w:t></w:r>{m}<w:r>{b}<w:t>"
+    for m in ("", "</w:p><w:p>")
+    for b in ("", "<w:rPr><w:b/></w:rPr>")
+]
+FRAGMENTS = {"a.txt": SIGNS, "a.html": TAGS, "a.md": SIGNS + TAGS, "a.docx": RUNS}
+
+
+def random_edits(document, rng):
+    phrases = re.finditer(r"\b[^\W\d_]+(?:\s[^\W\d_]+){0,2}\b", document.prose.text)
+    replacements = ["odd", "an odd", "so as to", "naïve"]
+    edits = [Edit(*match.span(), rng.choice(replacements)) for match in phrases]
+    return [edit for edit in edits if rng.random() < 0.7 and document.can_edit(edit)]
+
+
+def markup(data, name):
+    text = data.decode()
+    if name.endswith(".md"):
+        text = MarkdownIt().enable("table").render(text)
+    return re.findall(r"<[^<>]*>", text)
+
+
+def check(data, name, rng):
+    document = read_document(data, name)
+    assert document.edited([]) == data
+    edits = random_edits(document, rng)
+    marked = document.edited(edits)
+    expected = apply_edits(document.prose.text, edits)
+    assert read_document(marked, name).prose.text.split() == expected.split()
+    if not name.endswith(".docx"):
+        assert markup(marked, name) == markup(data, name)
+    return len(edits)
+
+
+@pytest.mark.parametrize("name", FRAGMENTS)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(seed=st.integers(0, 2**32))
+def test_generated_documents(name, seed, make_docx):
+    rng = random.Random(seed)
+    text = "Café, déjà vu. " + "".join(rng.choices(WORDS * 3 + FRAGMENTS[name], k=60))
+    body = f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
+    check(make_docx(body) if name == "a.docx" else text.encode(), name, rng)
+
+
+def test_published_documents(shared_data):
+    paths = sorted((shared_data / "documents").iterdir())
+    assert paths
+    for path in paths:
+        document = open_document(path)
+        if path.name.endswith(".fr.md"):
+            with pytest.raises(JaxwmError, match="French"):
+                require_english(document.prose.text)
+            continue
+        require_english(document.prose.text)
+        if document.editable:
+            assert check(path.read_bytes(), path.name, random.Random(0)) > 100
