@@ -1,0 +1,52 @@
+"""The statistics network T of Eq. (5)."""
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float
+
+from jaxwm.nets.layers import Dense
+from jaxwm.nets.transformer import Reader, Shape, mean_state
+
+# T is squashed into this range. The encoder plays against the estimate, and could otherwise drive
+# it to minus infinity.
+_LIMIT = 10.0
+
+
+class Mine(nn.Module):
+    """With `simple`, section 5.4's MLP on pooled embeddings; otherwise a transformer comes first."""
+
+    shape: Shape
+    simple: bool
+    train: bool = False
+
+    def setup(self) -> None:
+        width = self.shape.width
+        self.join = Dense(width, self.shape.dtype)
+        self.reader = Reader(self.shape, self.train)
+        self.encoding_in, self.text_in = Dense(width), Dense(width)
+        self.hidden, self.out = Dense(width, self.shape.dtype), Dense(1)
+
+    def summarise(
+        self,
+        embedded: Float[Array, "T D"],
+        reference: Float[Array, "T D"] | None,
+        valid: Bool[Array, " T"],
+    ) -> Float[Array, " F"]:
+        """One vector for a text and its side information."""
+        if reference is not None:
+            embedded = jnp.concatenate([embedded, embedded - reference], axis=-1)
+        if self.simple:  # Scaled to about unit variance.
+            return mean_state(embedded, valid) * jnp.sqrt(self.shape.width * valid.sum())
+        embedded = embedded if reference is None else self.join(embedded)
+        return mean_state(self.reader(embedded, valid), valid)
+
+    def score(
+        self, encodings: Float[Array, "B D"], summaries: Float[Array, "B F"]
+    ) -> Float[Array, "B B"]:
+        """T for every pairing. The diagonal samples the joint, the rest the marginals."""
+        joined = nn.relu(self.encoding_in(encodings)[:, None] + self.text_in(summaries)[None])
+        return _LIMIT * jnp.tanh(self.out(nn.relu(self.hidden(joined)))[..., 0] / _LIMIT)
+
+    def __call__(self, embedded: Array, reference: Array | None, valid: Array) -> Array:
+        """Touches every parameter, for `init`."""
+        return self.score(embedded[:1], self.summarise(embedded, reference, valid)[None])
