@@ -1,0 +1,84 @@
+"""Batches of the paper's random lengths, as a function of the seed and the step alone."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jaxwm.errors import JaxwmError
+from jaxwm.game.distillation import TeacherTargets
+from jaxwm.text.vocabulary import Vocabulary
+
+MEAN_LENGTH = 78  # Of 0.95 N(80, 25) + 0.05 N(40, 25).
+_LONGEST_WORD = 16  # Pieces looked through for the start of a word.
+
+
+class Batch(NamedTuple):
+    """Padded texts. Each field has a leading axis B, or none inside `vmap`."""
+
+    row: Any  # [B]: the place in the global batch, which seeds all of a text's randomness.
+    ids: Any  # [B, T]
+    valid: Any  # [B, T]; a row that only pads the batch is all False.
+    must_copy: Any  # [B, T]
+    teacher_ids: Any = None  # [B, T, top]
+    teacher_probs: Any = None  # [B, T, top]; zeros where there is no target.
+
+
+def pack(texts: Sequence[np.ndarray], length: int, vocabulary: Vocabulary, mask: bool) -> Batch:
+    """Pads texts of at most `length` ids. Without `mask`, nothing must be copied."""
+    ids = np.zeros((len(texts), length), np.int32)
+    for row, text in enumerate(texts):
+        ids[row, : len(text)] = text
+    valid = np.arange(length)[None] < np.array([len(text) for text in texts])[:, None]
+    must_copy = (vocabulary.must_copy(ids) | ~valid) & mask
+    return Batch(np.arange(len(texts), dtype=np.int32), ids, valid, must_copy)
+
+
+class Batches:
+    """Reads a stream in `size` evenly spaced lanes, each moving on by one text a step."""
+
+    def __init__(
+        self,
+        stream: np.ndarray,
+        vocabulary: Vocabulary,
+        *,
+        size: int,
+        length: int,
+        mask: bool,
+        seed: Sequence[int],
+        targets: TeacherTargets | None = None,
+    ) -> None:
+        require_batch(stream, size, length)
+        self._stream, self._vocabulary, self._targets = stream, vocabulary, targets
+        self._size, self._length, self._mask, self._seed = size, length, mask, seed
+        self._span = len(stream) - length - _LONGEST_WORD
+        self.steps_per_epoch = max(1, self._span // (size * MEAN_LENGTH))
+
+    def __getitem__(self, step: int) -> Batch:
+        starts = self._starts(step)
+        rng = np.random.default_rng([*self._seed, 1, step])
+        means = np.where(rng.random(self._size) < 0.95, 80, 40)
+        lengths = np.rint(rng.normal(means, 5)).clip(5, self._length).astype(int)
+        texts = [self._stream[start : start + n] for start, n in zip(starts, lengths, strict=True)]
+        batch = pack(texts, self._length, self._vocabulary, self._mask)
+        if self._targets is None:
+            return batch
+        offsets = np.minimum(np.arange(self._length)[None], lengths[:, None] - 1)
+        ids, probs = self._targets.at(starts[:, None] + offsets)
+        return batch._replace(teacher_ids=ids, teacher_probs=probs)
+
+    def _starts(self, step: int) -> np.ndarray:
+        epoch, place = divmod(step, self.steps_per_epoch)
+        shift = np.random.default_rng([*self._seed, 0, epoch]).integers(self._span)
+        lanes = np.arange(self._size) * self._span // self._size
+        starts = (shift + lanes + place * MEAN_LENGTH) % self._span
+        ahead = self._stream[starts[:, None] + np.arange(_LONGEST_WORD)[None]]
+        return starts + self._vocabulary.continues[ahead].argmin(1)
+
+
+def require_batch(stream: np.ndarray, size: int, length: int, split: str = "train") -> None:
+    if len(stream) < (needed := size * length + _LONGEST_WORD + 1):
+        raise JaxwmError(
+            f"The corpus is smaller than a batch: its {split} split gives {len(stream):,} tokens, "
+            f"and {size} texts of up to {length} need {needed:,}. Add text or lower the batch size."
+        )

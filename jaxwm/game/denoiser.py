@@ -1,0 +1,150 @@
+"""Trains a fresh network to undo a corruption: random noise for the DAE, or a frozen marker."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array
+from tqdm import tqdm
+
+from jaxwm.game.batches import Batch, Batches
+from jaxwm.game.devices import Devices, unreplicate
+from jaxwm.game.networks import Networks, Params, text_rngs
+from jaxwm.game.objectives import attacker_objective
+from jaxwm.game.players import (
+    Logs,
+    PlayerState,
+    adam,
+    init_params,
+    update,
+    with_teacher_embeddings,
+)
+from jaxwm.nets.choices import choose
+
+# (its parameters, one text, a generator) -> the ids that the denoiser sees.
+Corruption = Callable[[Any, Batch, Array], Array]
+
+_RATE_CUTS = (1.0, 0.3, 0.1)  # A plateau moves to the next; the last plateau ends the training.
+_VALIDATION_TEXTS = 1024
+
+
+def noise(networks: Networks, _: None, text: Batch, rng: Array) -> Array:
+    """Replaces `denoiser.noise` of the tokens by one of their other options, drawn uniformly."""
+    where_rng, what_rng = jax.random.split(rng)
+    candidates, allowed = networks.options(text.ids, text.must_copy)
+    if candidates is not None and allowed is not None:
+        places = jax.random.categorical(
+            what_rng, jnp.where(allowed, 0, -jnp.inf).at[:, 0].set(-1e9)
+        )
+        swaps = jnp.take_along_axis(candidates, places[:, None], axis=1)[:, 0]
+    else:
+        pool = np.flatnonzero(networks.vocabulary.swappable | (allowed is None))
+        swaps = jax.random.choice(what_rng, pool, text.ids.shape)
+    free = text.valid & ~text.must_copy & (swaps != text.ids)
+    rate = networks.config.denoiser.noise * text.valid.sum() / jnp.maximum(free.sum(), 1)
+    return jnp.where(free & jax.random.bernoulli(where_rng, rate, free.shape), swaps, text.ids)
+
+
+def marking(networks: Networks, params: Params, text: Batch, rng: Array) -> Array:
+    """Marks the text with a random message."""
+    message_rng, sample_rng = jax.random.split(rng)
+    message = jax.random.bernoulli(message_rng, shape=(networks.config.bits,))
+    return choose(networks.encode(params, text, message, rng)[0], sample_rng).ids
+
+
+class Trained(NamedTuple):
+    """The best parameters, and their figures on the validation split."""
+
+    params: Params
+    report: dict[str, Any]
+
+
+@dataclass
+class Plateau:
+    """Cuts the learning rate whenever the loss has stopped falling, and then calls a halt."""
+
+    patience: int
+    tolerance: float
+    best: float = float("inf")
+    waited: int = 0
+    cuts: int = 0
+
+    def observe(self, loss: float) -> None:
+        self.waited = 0 if loss < self.best * (1 - self.tolerance) else self.waited + 1
+        self.best = min(self.best, loss)
+        if self.waited >= self.patience:
+            self.waited, self.cuts = 0, self.cuts + 1
+
+    @property
+    def reached(self) -> bool:
+        return self.cuts >= len(_RATE_CUTS)
+
+
+class DenoiserTrainer:
+    """`networks` are in training mode; `frozen` are the same with dropout off."""
+
+    def __init__(self, networks: Networks, frozen: Networks, corrupt: Corruption, source: Any):
+        self._networks, self._frozen, self._corrupt = networks, frozen, corrupt
+        self._config, self._devices = networks.config, Devices()
+        self._source = self._devices.replicate(source)
+        self._rng = jax.random.key(self._config.seed + 2)
+        self._pmapped_step = self._devices.pmap(self._step, donate=True)
+        self._pmapped_check = self._devices.pmap(self._check)
+
+    def train(self, train: Batches, valid: Batches, max_steps: int | None, name: str) -> Trained:
+        """Trains until the validation loss stops falling, or for `max_steps`."""
+        settings, devices = self._config.denoiser, self._devices
+        state = devices.replicate(self._initial_state())
+        plateau, best = Plateau(settings.patience, settings.tolerance), None
+        with tqdm(desc=name, total=max_steps, mininterval=1) as bar:
+            for step in itertools.count(1):
+                rate = settings.rate * min(step / settings.warmup, 1) * _RATE_CUTS[plateau.cuts]
+                inputs = devices.shard(train[step]), *devices.replicate((step, np.float32(rate)))
+                jax.block_until_ready(state)  # Keeps one step in flight, not thousands.
+                state = self._pmapped_step(state, self._source, *inputs)
+                bar.update()
+                if step % settings.check_every and step != max_steps:
+                    continue
+                figures = self._validate(state.params, valid, 1 if max_steps == step else 0)
+                bar.set_postfix(figures)
+                if best is None or figures["reconstruction"] < plateau.best:
+                    best = Trained(unreplicate(state.params), figures)
+                plateau.observe(figures["reconstruction"])
+                if plateau.reached or step == max_steps:
+                    break
+        assert best is not None
+        return Trained(best.params, best.report | {"steps": step, "converged": plateau.reached})
+
+    def _initial_state(self) -> PlayerState | None:
+        params = jax.jit(functools.partial(init_params, self._networks, "denoiser"))(self._rng)
+        player = PlayerState(params, adam(self._config, lambda _: 0.0).init(params))
+        return with_teacher_embeddings(self._config, player)
+
+    def _validate(self, params: Params, valid: Batches, limit: int) -> dict[str, float]:
+        count = min(valid.steps_per_epoch, -(-_VALIDATION_TEXTS // self._config.denoiser.batch))
+        devices = self._devices
+        checks = [
+            self._pmapped_check(params, self._source, devices.shard(valid[n]), devices.replicate(n))
+            for n in range(count)
+        ]
+        return {k: float(np.mean([unreplicate(c[k]) for c in checks])) for k in checks[0]}
+
+    def _objective(
+        self, networks: Networks, source: Any, batch: Batch, step: Array
+    ) -> Callable[[Params], tuple[Array, Logs]]:
+        corrupt_rng, rng = jax.random.split(jax.random.fold_in(self._rng, step))
+        corrupt = functools.partial(self._corrupt, source)
+        seen = self._frozen.per_text(corrupt, batch, text_rngs(corrupt_rng, batch.row))
+        return lambda p: attacker_objective(p, networks.denoiser, networks, batch, seen, rng)
+
+    def _step(self, state: PlayerState, source: Any, batch: Batch, step: Array, rate: Array) -> Any:
+        objective = self._objective(self._networks, source, batch, step)
+        return update(state, adam(self._config, lambda _: rate), objective)[0]
+
+    def _check(self, params: Params, source: Any, batch: Batch, step: Array) -> Logs:
+        return self._objective(self._frozen, source, batch, step)(params)[1]

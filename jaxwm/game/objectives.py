@@ -1,0 +1,109 @@
+"""What each player minimises, over the global batch. Each takes its own parameters first."""
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array
+
+from jaxwm.game import losses
+from jaxwm.game.batches import Batch
+from jaxwm.game.devices import gather
+from jaxwm.game.networks import Networks, Params, run, text_rngs
+from jaxwm.game.play import Round, View
+from jaxwm.game.players import Logs, Players
+from jaxwm.nets.attacker import Attacker
+
+
+def mine_terms(
+    params: Params, networks: Networks, batch: Batch, encoding: Array, text: View, rng: Array
+) -> tuple[Array, Array]:
+    """Both terms of Eq. (5) for U and (text, K). Texts and their K are permuted together."""
+
+    def summarise(view: View, valid: Array, rng: Array) -> Array:
+        return run(networks.mine, params, rng, *view, valid, method="summarise")
+
+    summaries = networks.per_text(summarise, text, batch.valid, text_rngs(rng, batch.row))
+    scores = run(networks.mine, params, rng, *gather((encoding, summaries)), method="score")
+    return losses.mine_terms(scores, _present(batch))
+
+
+def discriminator_terms(
+    params: Params, networks: Networks, batch: Batch, played: Round, rng: Array
+) -> tuple[Array, Array]:
+    """Eq. (8), and AWT's non-saturating loss for the encoder."""
+
+    def judge(view: View, rng: Array) -> Array:
+        def one(embedded: Array, valid: Array, message: Array, rng: Array) -> Array:
+            return run(networks.discriminator, params, rng, embedded, valid, message)
+
+        rngs = text_rngs(rng, batch.row)
+        return gather(networks.per_text(one, view.embedded, batch.valid, played.message, rngs))
+
+    on_original, on_marked = map(judge, (played.original, played.marked), jax.random.split(rng))
+    present = _present(batch)
+    return (
+        losses.masked_mean(losses.discriminator_loss(on_original, on_marked), present),
+        losses.masked_mean(jax.nn.softplus(-on_marked), present),
+    )
+
+
+def attacker_objective(
+    params: Params, module: Attacker, networks: Networks, batch: Batch, seen: Array, rng: Array
+) -> tuple[Array, Logs]:
+    """Eq. (13): recover the original from `seen`. Also says how a greedy attack would do."""
+
+    def one(text: Batch, ids: Array, rng: Array) -> tuple[Array, Array]:
+        options = networks.options(ids, text.must_copy, reverse=True)
+        belief = run(module, params, rng, ids, text.valid, options)
+        loss = losses.reconstruction_loss(belief, text.ids)
+        return loss, -loss >= belief.log_probs.max(-1)
+
+    loss, right = gather(networks.per_text(one, batch, seen, text_rngs(rng, batch.row)))
+    valid, changed = gather((batch.valid, seen != batch.ids))
+    mean = losses.masked_mean(loss, valid)
+    return mean, {
+        "reconstruction": mean,
+        "repaired": losses.masked_mean(right, valid & changed),
+        "broken": losses.masked_mean(~right, valid & ~changed),
+    }
+
+
+def watermarker_terms(
+    played: Round, networks: Networks, opponents: Players, batch: Batch, rng: Array
+) -> tuple[Logs, Logs]:
+    """The unweighted terms of Eq. (12), named as in `config.loss`, and figures to watch."""
+    terms, stats = _message_terms(played, _present(batch), opponents.attacker is not None)
+    for name, sums in gather(played.sums).items():
+        total, count = sums.sum(0)
+        (terms if name in networks.config.loss else stats)[name] = total / jnp.maximum(count, 1)
+    uy_rng, us_rng, judge_rng = jax.random.split(rng, 3)
+    if opponents.mine_uy is not None:
+        for name, view, key in (("uy", played.attacked, uy_rng), ("us", played.original, us_rng)):
+            params = getattr(opponents, f"mine_{name}").params
+            joint, log_mean = mine_terms(params, networks, batch, played.encoding, view, key)
+            stats[f"information_{name}"] = joint - log_mean
+        terms["payoff"] = stats["information_us"] - stats["information_uy"]  # -J of Eq. (4).
+    if opponents.discriminator is not None:
+        params = opponents.discriminator.params
+        loss, terms["adversarial"] = discriminator_terms(params, networks, batch, played, judge_rng)
+        terms["hinge"] = losses.distortion_hinge(loss, networks.config.d1)
+        stats["hinge_fires"] = (terms["hinge"] > 0).astype(jnp.float32)
+    return terms, stats
+
+
+def _message_terms(played: Round, present: Array, attacked: bool) -> tuple[Logs, Logs]:
+    """Eq. (7), summed over the marked text and, where there is an attacker, the attacked one."""
+    message = gather(played.message)
+    readings = {"": played.from_marked} | ({"_attacked": played.from_attacked} if attacked else {})
+    terms, stats = {"bits": jnp.zeros(()), "label": jnp.zeros(())}, {}
+    for suffix, decoded in gather(readings).items():
+        terms["bits"] += losses.masked_mean(losses.bit_loss(decoded.bits, message), present)
+        terms["label"] += losses.masked_mean(losses.label_loss(decoded.label, message), present)
+        right = (decoded.bits > 0) == message
+        stats[f"bit_accuracy{suffix}"] = losses.masked_mean(right.mean(-1), present)
+        for bit in range(message.shape[-1] if not suffix else 0):
+            stats[f"bit_{bit}_accuracy"] = losses.masked_mean(right[:, bit], present)
+    return terms, stats
+
+
+def _present(batch: Batch) -> Array:
+    return gather(batch.valid.any(-1))

@@ -1,0 +1,133 @@
+"""The state of the game: one parameter tree and one optax state per player."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array
+from ml_collections import ConfigDict
+
+from jaxwm.game import devices
+from jaxwm.game.networks import Networks, Params
+from jaxwm.game.shortlist import principal_embeddings
+
+Logs = dict[str, Array]
+
+
+class PlayerState(NamedTuple):
+    params: Params
+    opt_state: Any
+
+
+class Players(NamedTuple):
+    """One entry per player, in Algorithm 1's order. A player who is switched off has None."""
+
+    mine_uy: Any
+    mine_us: Any
+    discriminator: Any
+    attacker: Any
+    watermarker: Any
+
+
+class GameState(NamedTuple):
+    step: Array
+    players: Players
+    mine_averages: dict[str, Array]  # The logs of the moving averages of exp T.
+    log_multiplier: Array  # Scales the reconstruction weight to hold the budget.
+
+
+def iterations(config: ConfigDict) -> Players:
+    """N_m, N_m, N_d, N_a and 1, with 0 for a player that no loss term consults."""
+    mine = config.mine.iterations if config.loss.payoff else 0
+    judged = config.loss.hinge or config.loss.adversarial
+    discriminator = config.discriminator.iterations if judged else 0
+    return Players(mine, mine, discriminator, config.attacker.iterations, 1)
+
+
+def adam(config: ConfigDict, rate: Any) -> optax.GradientTransformation:
+    optim = config.optim
+    return optax.chain(
+        optax.clip_by_global_norm(optim.clip) if optim.clip else optax.identity(),
+        optax.add_decayed_weights(optim.l2) if optim.l2 else optax.identity(),
+        optax.adam(rate, b1=0.9, b2=0.98, eps=1e-9),
+    )
+
+
+def optimizers(config: ConfigDict, steps: int) -> Players:
+    def scheduled(peak: float, per_step: int) -> optax.GradientTransformation:
+        def rate(count: Array) -> Array:
+            step, warmup = count // max(per_step, 1) + 1, config.optim.warmup
+            if config.optim.schedule == "cosine":
+                decay = 0.51 + 0.49 * jnp.cos(jnp.pi * jnp.minimum(step / steps, 1))
+            else:
+                decay = jnp.sqrt(warmup / step)
+            return peak * jnp.minimum(step / warmup, decay)
+
+        return adam(config, rate)
+
+    counts, mine = iterations(config), adam(config, config.mine.rate)
+    return Players(
+        mine,
+        mine,
+        scheduled(config.discriminator.rate, counts.discriminator),
+        scheduled(config.attacker.rate, counts.attacker),
+        scheduled(config.optim.rate, 1),
+    )
+
+
+def update(
+    player: PlayerState,
+    optimizer: optax.GradientTransformation,
+    objective: Callable[[Params], tuple[Array, Any]],
+) -> tuple[PlayerState, Array, Any]:
+    """One step down a global-batch objective. Also returns the gradient's norm and the extras."""
+    grads, extras = jax.grad(objective, has_aux=True)(player.params)
+    grads = devices.average(grads)
+    updates, opt_state = optimizer.update(grads, player.opt_state, player.params)
+    params: Any = optax.apply_updates(player.params, updates)
+    return PlayerState(params, opt_state), optax.tree.norm(grads), extras
+
+
+def init_params(networks: Networks, name: str, rng: Array) -> Params:
+    """Random parameters for a player, or for the "denoiser"."""
+    config = networks.config
+    ids, valid = jnp.zeros(2, jnp.int32), jnp.ones(2, bool)
+    embedded = jnp.zeros((2, config.net.width))
+    module: Any
+    inputs: tuple[Any, ...]
+    if name.startswith("mine"):
+        module = networks.mine
+        inputs = (embedded, None if config.side_info == "none" else embedded, valid)
+    elif name == "discriminator":
+        module, inputs = networks.discriminator, (embedded, valid, jnp.zeros(config.bits, bool))
+    else:
+        module = getattr(networks, name)
+        inputs = (ids, valid, networks.options(ids, valid, reverse=name != "watermarker"))
+    return module.init(rng, *inputs)["params"]
+
+
+def init_state(networks: Networks, steps: int) -> GameState:
+    """A random state. It can be traced, for its shapes."""
+    config = networks.config
+    rngs = jax.random.split(jax.random.key(config.seed), len(Players._fields))
+
+    def player(name: str, count: int, optimizer: Any, rng: Array) -> PlayerState | None:
+        if not count:
+            return None
+        params = init_params(networks, name, rng)
+        return PlayerState(params, optimizer.init(params))
+
+    players = map(player, Players._fields, iterations(config), optimizers(config, steps), rngs)
+    averages = {name: jnp.zeros(()) for name in ("mine_uy", "mine_us")}
+    multiplier = jnp.log(jnp.float32(0.01 if config.budget.share else 1.0))
+    return GameState(jnp.zeros((), jnp.int32), Players(*players), averages, multiplier)
+
+
+def with_teacher_embeddings(config: ConfigDict, player: PlayerState | None) -> PlayerState | None:
+    """Starts a player's embedding table from the teacher's, if the config asks for that."""
+    if player is None or not config.teacher.embeddings or "table" not in player.params:
+        return player
+    table = principal_embeddings(config.teacher.model, player.params["table"].shape[1])
+    return player._replace(params={**player.params, "table": jnp.asarray(table)})

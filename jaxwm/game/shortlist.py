@@ -1,0 +1,100 @@
+"""The few tokens that each token may become, and the reverse, for attackers."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import safetensors
+import scipy.sparse
+
+from jaxwm.game.distillation import TeacherTargets
+from jaxwm.text import hub
+from jaxwm.text.vocabulary import Vocabulary
+
+_ROWS_AT_ONCE = 1 << 16
+_SHARPENING = 3.0  # Takes the cached temperature of 10 to about 3.
+_SIMILARITY_WEIGHT = 10.0
+_MIN_SIMILARITY = 0.3
+
+
+class Shortlist(NamedTuple):
+    """Rows start with their own token, which also fills the places left over.
+
+    Attributes:
+      forward: [V, C], what the encoder may write for a token.
+      reverse: [V, R], every token for which the encoder may have written it.
+    """
+
+    forward: np.ndarray
+    reverse: np.ndarray
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as stored:
+            return cls(stored["forward"], stored["reverse"])
+
+
+def teacher_embeddings(model: str) -> np.ndarray:
+    """The teacher's word embeddings, centred."""
+    with safetensors.safe_open(hub.model_file(model, "model.safetensors"), "numpy") as tensors:
+        name = next(n for n in tensors.keys() if n.endswith("word_embeddings.weight"))  # noqa: SIM118
+        table = tensors.get_tensor(name).astype(np.float32)
+    return table - table.mean(0)
+
+
+def principal_embeddings(model: str, width: int) -> np.ndarray:
+    """The teacher's embeddings on their leading principal axes, with rows of about unit length."""
+    table = teacher_embeddings(model)
+    axes = np.linalg.eigh(table.T @ table)[1][:, ::-1][:, :width]
+    projected = np.pad(table @ axes, ((0, 0), (0, width - axes.shape[1])))
+    return projected / np.sqrt(np.square(projected).sum(1).mean())
+
+
+def build_shortlist(
+    targets: TeacherTargets, vocabulary: Vocabulary, size: int, reverse_size: int
+) -> Shortlist:
+    """Ranks what the teacher predicts in a word's place by that mass and by likeness to the word."""
+    mass = _predicted_mass(targets, len(vocabulary))
+    occurrences = np.asarray(mass.sum(1))
+    pairs = mass.tocoo()
+    keep = vocabulary.swappable[pairs.row] & vocabulary.swappable[pairs.col]
+    keep &= (pairs.row != pairs.col) & (pairs.data > 0)
+    words, swaps, weights = pairs.row[keep], pairs.col[keep], pairs.data[keep]
+    similarity = _cosines(teacher_embeddings(targets.teaching.model), words, swaps)
+    scores = np.log(weights / (occurrences[words] + 1)) + _SIMILARITY_WEIGHT * similarity
+    order = [i for i in np.argsort(-scores, kind="stable") if similarity[i] >= _MIN_SIMILARITY]
+    return _fill(words[order], swaps[order], len(vocabulary), size, reverse_size)
+
+
+def _predicted_mass(targets: TeacherTargets, size: int) -> scipy.sparse.csr_array:
+    """[word, prediction]: the teacher's probability, summed over the word's occurrences."""
+    targets.compute_all()
+    mass = scipy.sparse.csr_array((size, size), dtype=np.float32)
+    for start in range(0, targets.covered, _ROWS_AT_ONCE):
+        positions = np.arange(start, min(start + _ROWS_AT_ONCE, targets.covered))
+        positions = positions[targets.probs[positions, 0] > 0]
+        ids, probs = targets.at(positions)
+        probs = probs**_SHARPENING / (probs**_SHARPENING).sum(1, keepdims=True)
+        words = np.repeat(targets.stream[positions], ids.shape[1])
+        mass += scipy.sparse.csr_array((probs.ravel(), (words, ids.ravel())), shape=(size, size))
+    return mass
+
+
+def _cosines(table: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    unit = table / np.linalg.norm(table, axis=1, keepdims=True)
+    parts = np.array_split(np.arange(len(left)), len(left) // 4096 + 1)
+    return np.concatenate([np.einsum("nd,nd->n", unit[left[p]], unit[right[p]]) for p in parts])
+
+
+def _fill(words: np.ndarray, swaps: np.ndarray, count: int, size: int, reverse: int) -> Shortlist:
+    """Takes pairs in order while both tables have room, so that every swap can be undone."""
+    own = np.arange(count, dtype=np.int32)[:, None]
+    shortlist = Shortlist(np.repeat(own, size, 1), np.repeat(own, reverse, 1))
+    written, read = [1] * count, [1] * count
+    for word, swap in zip(words.tolist(), swaps.tolist(), strict=True):
+        if written[word] < size and read[swap] < reverse:
+            shortlist.forward[word, written[word]] = swap
+            shortlist.reverse[swap, read[swap]] = word
+            written[word] += 1
+            read[swap] += 1
+    return shortlist

@@ -1,0 +1,34 @@
+"""The side information K of section 5.4, as the original's tokens where K tells them."""
+
+from typing import Any
+
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Int
+
+UNKNOWN = -1  # Here the decoder takes the received token for the original.
+
+
+def side_info(
+    kind: str,
+    original: Int[Array, " T"],
+    marked: Int[Array, " T"],
+    valid: Bool[Array, " T"],
+    guesses: Any = None,
+) -> Int[Array, " T"] | None:
+    """K for one text. `guesses` are a masked language model's, for `locations`."""
+    if kind == "none":
+        return None
+    known = {
+        "original": valid,
+        "half": jnp.arange(len(valid)) < valid.sum() // 2,
+        "diff": original != marked,
+        "locations": original != marked,
+    }[kind]
+    return jnp.where(known & valid, guesses if kind == "locations" else original, UNKNOWN)
+
+
+def embed_reference(known: Int[Array, " T"] | None, received: Array, table: Array) -> Array | None:
+    """Embeds K, with the embedded received text in its gaps."""
+    if known is None:
+        return None
+    return jnp.where((known == UNKNOWN)[:, None], received, table[known])

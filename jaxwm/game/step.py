@@ -1,0 +1,125 @@
+"""One pass through the body of Algorithm 1, to be pmapped."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array
+from ml_collections import ConfigDict
+
+from jaxwm.game import losses, objectives
+from jaxwm.game.batches import Batch
+from jaxwm.game.networks import Networks, Params, text_rngs
+from jaxwm.game.play import Round, play
+from jaxwm.game.players import GameState, Logs, iterations, optimizers, update
+
+_LOG_MULTIPLIER_RANGE = (-7.0, 7.0)
+
+
+class Game:
+    """The rules for a run of `steps` steps."""
+
+    def __init__(self, networks: Networks, steps: int) -> None:
+        self.networks, self.config, self.steps = networks, networks.config, steps
+        self._optimizers = optimizers(self.config, steps)
+
+    def step(self, state: GameState, batch: Batch, weights: Logs) -> tuple[GameState, Logs]:
+        """`weights` are Eq. (12)'s: an argument, so that one term can be tried alone."""
+        rng = jax.random.fold_in(jax.random.key(self.config.seed + 1), state.step)
+        play_rng, opponents_rng, terms_rng = jax.random.split(rng, 3)
+        attacker = state.players.attacker and state.players.attacker.params
+        weights = weights | {
+            "reconstruction": weights["reconstruction"] * jnp.exp(state.log_multiplier)
+        }
+
+        def objective(params: Params) -> tuple[Array, tuple[GameState, Logs]]:
+            # The opponents move inside this function so that all share one forward pass.
+            one = functools.partial(play, self.networks, params, attacker)
+            played = self.networks.per_text(one, batch, text_rngs(play_rng, batch.row))  # Line 3.
+            fixed = jax.lax.stop_gradient(played)
+            moved, logs = self._move_opponents(state, batch, fixed, opponents_rng)  # Lines 4-15.
+            terms, stats = objectives.watermarker_terms(
+                played, self.networks, moved.players, batch, terms_rng
+            )
+            used = {name: term for name, term in terms.items() if self.config.loss[name]}
+            loss = jnp.stack([weights[name] * term for name, term in used.items()]).sum()  # 16.
+            logs |= _named("watermarker", used | {"loss": loss}) | _named("game", stats)
+            return loss, (moved, logs)
+
+        watermarker, norm, (moved, logs) = update(
+            state.players.watermarker, self._optimizers.watermarker, objective
+        )  # Line 17.
+        logs["watermarker/gradient_norm"] = norm
+        logs["game/reconstruction_weight"] = weights["reconstruction"]
+        return moved._replace(
+            step=state.step + 1,
+            players=moved.players._replace(watermarker=watermarker),
+            log_multiplier=self._steer(state, logs["game/changed"]),
+        ), logs
+
+    def _move_opponents(
+        self, state: GameState, batch: Batch, played: Round, rng: Array
+    ) -> tuple[GameState, Logs]:
+        networks, players, averages = self.networks, state.players, dict(state.mine_averages)
+        logs: Logs = {}
+
+        def mine(name: str, params: Params, rng: Array) -> tuple[Array, Logs]:
+            text = played.attacked if name == "mine_uy" else played.original
+            terms = objectives.mine_terms(params, networks, batch, played.encoding, text, rng)
+            average = _moving_average(averages[name], terms[1], self.config.mine.average)
+            extras = {"bound": terms[0] - terms[1], "log_average": average}
+            return losses.mine_loss(*terms, average), extras
+
+        def discriminator(params: Params, rng: Array) -> tuple[Array, Logs]:
+            loss, _ = objectives.discriminator_terms(params, networks, batch, played, rng)
+            return loss, {"loss": loss}
+
+        def attacker(params: Params, rng: Array) -> tuple[Array, Logs]:
+            inputs = (networks.attacker, networks, batch, played.marked_ids, rng)
+            return objectives.attacker_objective(params, *inputs)
+
+        moves: dict[str, Callable[..., Any]] = {
+            "mine_uy": functools.partial(mine, "mine_uy"),
+            "mine_us": functools.partial(mine, "mine_us"),
+            "discriminator": discriminator,
+            "attacker": attacker,
+        }
+        for number, (name, objective) in enumerate(moves.items()):
+            for iteration in range(getattr(iterations(self.config), name)):
+                key = jax.random.fold_in(jax.random.fold_in(rng, number), iteration)
+                player, norm, extras = update(
+                    getattr(players, name),
+                    getattr(self._optimizers, name),
+                    functools.partial(objective, rng=key),
+                )
+                players = players._replace(**{name: player})
+                if name in averages:
+                    averages[name] = extras.pop("log_average")
+                logs |= _named(name, extras | {"gradient_norm": norm})
+        return state._replace(players=players, mine_averages=averages), logs
+
+    def _steer(self, state: GameState, changed: Array) -> Array:
+        """Eq. (2) by a Lagrange multiplier: it rises while more tokens change than are allowed."""
+        budget = self.config.budget
+        if not budget.share:
+            return state.log_multiplier
+        error = jnp.clip(changed / allowed_share(self.config, state.step / self.steps) - 1, -1, 1)
+        return jnp.clip(state.log_multiplier + budget.gain * error, *_LOG_MULTIPLIER_RANGE)
+
+
+def allowed_share(config: ConfigDict, progress: Array) -> Array:
+    """The budget starts wide, so that a code can form, and narrows over the ramp."""
+    budget = config.budget
+    return budget.share * (budget.start / budget.share) ** jnp.maximum(
+        1 - progress / budget.ramp, 0
+    )
+
+
+def _moving_average(log_average: Array, log_value: Array, rate: float) -> Array:
+    return jnp.logaddexp(log_average + jnp.log1p(-rate), log_value + jnp.log(rate))
+
+
+def _named(player: str, logs: Logs) -> Logs:
+    return {f"{player}/{name}": value for name, value in logs.items()}
