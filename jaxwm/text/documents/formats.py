@@ -18,22 +18,28 @@ _SUFFIXES = {
     "rst": (".rst",),
     "latex": (".tex",),
 }
-_FORMATS = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes}
+FORMATS = {suffix: format for format, suffixes in _SUFFIXES.items() for suffix in suffixes}
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a DOCX or another zip", b"{\\rtf": "RTF"}
 
 
 def open_document(path: str | os.PathLike[str]) -> Document:
     """Reads the file at `path`, in the format that its suffix names."""
+    return read_document(read_file(path), Path(path).name)
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    """A file's bytes, unless there are too many."""
     path = Path(path)
     try:
         if path.is_dir():
             raise JaxwmError(f"{path} is a folder, not a file.")
         check_limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)  # A pipe has no size to check beforehand.
+            data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise JaxwmError(f"Cannot read {path}: {error.strerror}.") from error
-    return read_document(data, path.name)
+    check_limit(len(data), MAX_FILE_BYTES, "bytes")  # A pipe has no size to check beforehand.
+    return data
 
 
 def read_document(data: bytes, name: str) -> Document:
@@ -58,12 +64,12 @@ def text_document(text: str, format: str = "text") -> Document:
 
 def _format_of(name: str) -> str:
     suffix = PurePath(name).suffix.lower()
-    if suffix not in _FORMATS:
+    if suffix not in FORMATS:
         raise JaxwmError(
             f"The format {suffix} is not supported. Save the document as .txt, .md, .html or "
             ".docx; .pdf, .rst and .tex can be verified too."
         )
-    return _FORMATS[suffix]
+    return FORMATS[suffix]
 
 
 def _read_bytes(data: bytes, format: str) -> Document:
