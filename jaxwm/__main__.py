@@ -1,0 +1,5 @@
+"""`python -m jaxwm`."""
+
+from jaxwm.cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""The `jaxwm` command. Each subcommand imports what it needs only when it runs."""
+
+import contextlib
+import json
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from jaxwm.cli import homes, marking, verifying
+from jaxwm.cli.common import common_options
+from jaxwm.errors import JaxwmError
+
+ERROR = 2
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="jaxwm")
+@common_options
+def jaxwm() -> None:
+    """Mark English documents, and later prove whose a copy is.
+
+    \b
+      jaxwm init
+      jaxwm register press
+      jaxwm mark essay.md --owner press -o marked.md
+      jaxwm verify marked.md
+    """
+
+
+for _module in (homes, marking, verifying):
+    for _command in _module.COMMANDS:
+        jaxwm.add_command(_command)
+
+
+def main() -> NoReturn:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit status. Click and Python both fail with 1, which here means "no match"."""
+    try:
+        with jaxwm.make_context("jaxwm", list(arguments)) as context:
+            jaxwm.invoke(context)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.ClickException as error:
+        error.show()
+        return _fail(error.format_message(), arguments, shown=True)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("Stopped.", arguments)
+    except (JaxwmError, OSError) as error:
+        return _fail(str(error), arguments)
+    except Exception as error:
+        traceback.print_exc()
+        return _fail(f"This is a fault in jaxwm: {error!r}", arguments)
+    return 0
+
+
+def _fail(message: str, arguments: Sequence[str], shown: bool = False) -> int:
+    with contextlib.suppress(OSError):  # The error may be that nobody reads the output.
+        if not shown:
+            click.echo(f"Error: {message}", err=True)
+        if "--json" in arguments:
+            click.echo(json.dumps({"error": message}))
+    return ERROR

@@ -1,0 +1,75 @@
+"""What every subcommand shares: --home, --json, printing and progress."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from jaxwm.ownership.home import Home
+    from jaxwm.ownership.markers import Progress
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)  # The library words every refusal.
+
+
+def common_options(function: Function) -> Function:
+    """Adds --home and --json, which may stand before or after the subcommand."""
+
+    def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
+        if value:
+            context.meta[f"jaxwm.{option.name}"] = value
+
+    kept: dict[str, Any] = {"callback": keep, "expose_value": False}
+    where = "The folder with the key and registry.  [default: JAXWM_HOME, or your data folder]"
+    function = click.option("--json", is_flag=True, help="Print JSON.", **kept)(function)
+    return click.option("--home", type=PATH, metavar="FOLDER", help=where, **kept)(function)
+
+
+def home_option() -> Path | None:
+    return click.get_current_context().meta.get("jaxwm.home")
+
+
+def wants_json() -> bool:
+    return "jaxwm.json" in click.get_current_context().meta
+
+
+def open_home() -> "Home":
+    """The user's home, which closes with the command."""
+    from jaxwm.ownership.home import Home
+
+    return click.get_current_context().with_resource(Home(home_option()))
+
+
+def show(result: Any, *lines: str) -> None:
+    """Prints `result` under --json, and otherwise the lines."""
+    click.echo(json.dumps(result, indent=2) if wants_json() else "\n".join(lines))
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def read_list(path: Path) -> list[str]:
+    """A file's lines that are not blank."""
+    from jaxwm.ownership.manuscripts import read_text
+
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator["Progress"]:
+    """Shows on a terminal only."""
+    from tqdm import tqdm
+
+    with tqdm(desc=label, file=sys.stderr, disable=None, leave=False, unit="") as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance

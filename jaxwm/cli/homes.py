@@ -1,0 +1,124 @@
+"""Subcommands that look after a home: init, register, list, rotate, backup and restore."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from jaxwm.cli.common import PATH, common_options, count, home_option, open_home, read_list, show
+
+_KEEP_IT = (
+    "If the key is lost, every mark made with it is lost too, and nobody can recover it. Run "
+    "`jaxwm backup FILE` now and after marking, and keep that file secret and elsewhere."
+)
+_registry_option = click.option(
+    "--registry",
+    metavar="URL",
+    envvar="JAXWM_REGISTRY",
+    help="A SQLAlchemy URL, in place of a SQLite file in the home. If it holds a password, set "
+    "JAXWM_REGISTRY instead.",
+)
+
+
+@click.command()
+@_registry_option
+@common_options
+def init(registry: str | None) -> None:
+    """Make a home with a new key and registry."""
+    from jaxwm.ownership import home
+
+    with home.init(home_option(), registry=registry) as made:
+        key_file, address = made.vault.key_file, made.vault.database.address
+    show(
+        {
+            "home": str(made.folder),
+            "key_file": str(key_file),
+            "registry": address,
+            "warning": _KEEP_IT,
+        },
+        f"Made a home in {made.folder}, with the key in {key_file.name}.",
+        _KEEP_IT,
+    )
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="NAME...")
+@click.option("--from", "file", type=PATH, metavar="FILE", help="Names, one a line.")
+@common_options
+def register(names: tuple[str, ...], file: Path | None) -> None:
+    """Add owners: yourself, or each recipient of a copy."""
+    if not (names := (*names, *(read_list(file) if file else ()))):
+        raise click.UsageError("Name at least one owner.")
+    owners = open_home().register(*names)
+    show(
+        {"owners": [asdict(owner) for owner in owners]},
+        *(
+            f"Registered {o.name}." if o.new else f"{o.name} was already registered."
+            for o in owners
+        ),
+    )
+
+
+@click.command("list")
+@click.option("--owner", metavar="NAME", help="Only this owner's copies.")
+@common_options
+def list_(owner: str | None) -> None:
+    """Show the owners and their marked copies."""
+    home = open_home()
+    copies = home.copies(owner)  # First, so that each one's owner is listed.
+    owners = home.owners() if owner is None else home.vault.owners.named([owner])
+    held = Counter(copy.owner for copy in copies)
+    lines = {
+        each.name: [f"{each.name}: {count(held[each.name], 'copy', 'copies')}"] for each in owners
+    }
+    for copy in copies:
+        kept = "original stored" if copy.stored else "original not stored"
+        lines[copy.owner].append(f"  {copy.marked_at}  {copy.document}  ({kept})")
+    show(
+        {
+            "owners": [{"id": o.id, "name": o.name, "copies": held[o.name]} for o in owners],
+            "copies": [asdict(copy) for copy in copies],
+        },
+        *map("\n".join, lines.values() or [["No owners yet. Add one with `jaxwm register NAME`."]]),
+    )
+
+
+@click.command()
+@common_options
+def rotate() -> None:
+    """Make a new key for new marks. Older marks still verify."""
+    name = open_home().rotate()
+    show(
+        {"key": name},
+        f"New marks use the key {name}. Earlier backups lack it, so make a new one.",
+    )
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@common_options
+def backup(file: Path) -> None:
+    """Write the keys and registry to one new FILE."""
+    open_home().backup(file)
+    show({"backup": str(file)}, f"Wrote {file}. It holds the key, so keep it secret.")
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@_registry_option
+@common_options
+def restore(file: Path, registry: str | None) -> None:
+    """Make a home from the backup FILE."""
+    from jaxwm.ownership import home
+
+    with home.restore(file, home_option(), registry=registry) as made:
+        owners, copies = len(made.owners()), len(made.copies())
+    held = count(owners, "owner"), count(copies, "copy", "copies")
+    show(
+        {"home": str(made.folder), "owners": owners, "copies": copies},
+        f"Restored {held[0]} and {held[1]} to {made.folder}.",
+    )
+
+
+COMMANDS = (init, register, list_, rotate, backup, restore)

@@ -1,0 +1,131 @@
+"""`jaxwm mark`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from jaxwm.cli import review
+from jaxwm.cli.common import (
+    PATH,
+    Function,
+    common_options,
+    count,
+    open_home,
+    progress_bar,
+    read_list,
+    show,
+)
+
+if TYPE_CHECKING:
+    from jaxwm.ownership.review import Copy
+
+
+def settings_options(function: Function) -> Function:
+    """The options that `Home.propose` takes as settings, under the same names."""
+    options = [
+        click.option("--scheme", default="keyed", metavar="keyed|RUN_FOLDER", help="How to mark."),
+        click.option(
+            "--store/--no-store",
+            default=True,
+            help="Keep the original, with which shorter excerpts verify.  [default: store]",
+        ),
+        click.option(
+            "--protect",
+            multiple=True,
+            metavar="WORDS",
+            help="Leave this word or phrase alone. May be repeated.",
+        ),
+        click.option(
+            "--dialogue", is_flag=True, help="The quotations are your own words, and may be marked."
+        ),
+        click.option("--lexicon", type=PATH, metavar="FILE", help="Your own lexicon."),
+        click.option("--model", metavar="NAME", help="The BERT or RoBERTa that judges swaps."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--owner", metavar="NAME", help="Whose mark the copy carries.")
+@click.option(
+    "--owners",
+    metavar="LIST",
+    help="One copy each: a file with a name a line, or names with commas between.",
+)
+@click.option("-o", "--output", type=PATH, help="The new file, or with --owners a folder.")
+@click.option(
+    "--reject", metavar="NUMBERS", default="", help="Changes to leave out, such as 3,7-9."
+)
+@click.option("--dry-run", is_flag=True, help="Show the changes, and record and write nothing.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask which changes to reject.")
+@click.option("--allow-short", is_flag=True, help="Mark even a text too short to prove alone.")
+@settings_options
+@common_options
+def mark(
+    file: Path,
+    owner: str | None,
+    owners: str | None,
+    output: Path | None,
+    reject: str,
+    dry_run: bool,
+    yes: bool,
+    **settings: Any,
+) -> None:
+    """Write a marked copy of FILE: text, Markdown, HTML or DOCX.
+
+    On a terminal you see each change and may reject it. Elsewhere every change is accepted.
+    """
+    from jaxwm.ownership.manuscripts import Manuscript
+    from jaxwm.ownership.outputs import check_output, folder_outputs
+
+    names, rejected = _names(owner, owners), review.numbers(reject)
+    if output is None and not dry_run:
+        raise click.UsageError("Say where the copy goes, with -o.")
+    home, manuscript, paths = open_home(), Manuscript.open(file), []
+    manuscript.document.require_editable()
+    if output and owners:
+        paths = folder_outputs(output, manuscript, home.vault.owners.named(names))
+    elif output:
+        check_output(output, manuscript, file)
+        paths = [output]
+    with progress_bar("Reading") as progress:
+        proposal = home.propose(manuscript, names, progress=progress, **settings)
+    if dry_run:
+        return review.preview(proposal, rejected)
+    rejected = review.decide(proposal, rejected, ask=not yes)
+    with progress_bar("Marking") as progress:
+        copies = proposal.commit(rejected, progress=progress)
+    paths[0].parent.mkdir(exist_ok=True)
+    copies = [copy.save(path) for copy, path in zip(copies, paths, strict=True)]
+    result = {"copies": [copy.as_json() for copy in copies]} if owners else copies[0].as_json()
+    show(result, *_summary(copies))
+
+
+def _names(owner: str | None, owners: str | None) -> list[str]:
+    if owner is not None and owners is None:
+        return [owner]
+    if owner is not None or not owners:
+        raise click.UsageError("Give either --owner NAME or --owners LIST.")
+    if os.path.exists(owners) or ("," not in owners and Path(owners[-9:]).suffix == ".txt"):
+        return read_list(Path(owners))
+    return [name for name in owners.split(",") if name.strip()]
+
+
+def _summary(copies: list["Copy"]) -> list[str]:
+    weakest = max((copy.strength for copy in copies), key=lambda strength: strength.p_value)
+    lines = [
+        f"Wrote {c.output} for {c.owner}, with {count(len(c.changes), 'change')}." for c in copies
+    ]
+    return [
+        *lines,
+        *review.strength_lines(weakest, copies[0].stored),
+        *(f"Fingerprint: {each}" for each in dict.fromkeys(copy.fingerprint for copy in copies)),
+        "Publish the fingerprint to date your claim. It reveals neither the key nor the text.",
+    ]
+
+
+COMMANDS = (mark,)

@@ -1,0 +1,86 @@
+"""Showing an author the changes, and hearing which to reject."""
+
+import re
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from jaxwm.cli.common import show, wants_json
+
+if TYPE_CHECKING:
+    from jaxwm.ownership.marking import Proposal
+    from jaxwm.ownership.review import Change
+    from jaxwm.ownership.strength import Strength
+
+_RANGE = re.compile(r"(\d{1,6})(?:-(\d{1,6}))?")
+_QUESTION = "Changes to reject or take back, such as 3 7-9 (Enter to finish, Ctrl-C to cancel)"
+
+
+def numbers(text: str) -> set[int]:
+    """Reads "3, 7-9"."""
+    found: set[int] = set()
+    for part in text.replace(",", " ").split():
+        match = _RANGE.fullmatch(part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise click.UsageError(f"{part!r} is not a change's number, or a range such as 7-9.")
+        found.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return found
+
+
+def preview(proposal: "Proposal", rejected: set[int]) -> None:
+    strength = proposal.strength(rejected)
+    changes = [change.as_json() for change in proposal.changes]
+    show(
+        {"changes": changes, "strength": strength.as_json()},
+        *(_line(change, rejected) for change in proposal.changes),
+        *strength_lines(strength, proposal.stored),
+    )
+
+
+def decide(proposal: "Proposal", rejected: set[int], ask: bool) -> set[int]:
+    """Lists the changes and, on a terminal, lets the author reject some."""
+    proposal.require_provable(rejected)
+    if wants_json():
+        return rejected
+    if len(proposal.owners) > 1:
+        click.echo("Each copy gets some of these changes, and no others:")
+    for change in proposal.changes:
+        click.echo(_line(change, rejected))
+    while ask and sys.stdin.isatty() and sys.stdout.isatty():
+        strength = proposal.strength(rejected)
+        click.echo("\n".join(strength_lines(strength, proposal.stored)))
+        if toggled := _ask(len(proposal.changes)):
+            rejected = rejected ^ toggled
+            click.echo("\n".join(_line(c, rejected) for c in proposal.changes if c.id in toggled))
+        elif strength.provable or proposal.settings.allow_short:
+            break
+    return rejected
+
+
+def strength_lines(strength: "Strength", stored: bool) -> list[str]:
+    if not strength.provable:
+        return [
+            f"Too weak to prove alone (p = {strength.p_value:.2g}): it has {strength.words:,} "
+            f"words, and needs about {strength.words_needed:,}."
+        ]
+    modes = f" with the stored original, and {strength.blind_p_value:.2g} blind" if stored else ""
+    return [
+        f"Strength: the copy verifies at p = {strength.p_value:.2g}{modes}.",
+        f"An excerpt needs about {strength.words_needed:,} of its {strength.words:,} words.",
+    ]
+
+
+def _ask(changes: int) -> set[int]:
+    def read(answer: str) -> set[int]:
+        if unknown := [number for number in numbers(answer) if not 1 <= number <= changes]:
+            raise click.UsageError(f"There is no change {min(unknown)}.")
+        return numbers(answer)
+
+    return click.prompt(_QUESTION, default="", show_default=False, value_proc=read)
+
+
+def _line(change: "Change", rejected: set[int]) -> str:
+    swap = f"[{click.style(change.old, 'red')} -> {click.style(change.new, 'green')}]"
+    state = click.style("  (rejected)", bold=True) if change.id in rejected else ""
+    return f"{change.id:4}  {change.before}{swap}{change.after}{state}"

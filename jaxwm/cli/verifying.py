@@ -1,0 +1,72 @@
+"""`jaxwm verify`."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from jaxwm.cli.common import PATH, common_options, count, open_home, show
+
+if TYPE_CHECKING:
+    from jaxwm.ownership.verdicts import Match, Verdict
+
+EXIT_CODES = {"match": 0, "no-match": 1, "too-short": 3}
+_QUOTED_WORDS = 6
+
+alpha_option = click.option(
+    "--alpha",
+    type=float,
+    default=1e-6,
+    show_default=True,
+    help="The greatest chance of naming an innocent owner.",
+)
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--owner", metavar="NAME", help="Try only this owner.  [default: all]")
+@click.option("--blind", is_flag=True, help="Use the key alone, and no stored original.")
+@alpha_option
+@click.option("--report", type=PATH, metavar="FILE.html", help="Also write a report.")
+@common_options
+def verify(file: Path, owner: str | None, blind: bool, alpha: float, report: Path | None) -> None:
+    """Find whose mark is in FILE: text, Markdown, HTML, DOCX or PDF.
+
+    Exits 0 for a match, 1 for no match, 3 for a text too short to tell, and 2 for an error.
+    """
+    from jaxwm.ownership.files import require_new, write_new
+    from jaxwm.ownership.manuscripts import Manuscript
+
+    if report:
+        require_new(report)
+    home, manuscript = open_home(), Manuscript.open(file)
+    verdict = home.verify(manuscript, owner, blind=blind, alpha=alpha)
+    lines = [verdict.message, *(_describe(match, verdict) for match in verdict.matches)]
+    if report:
+        from jaxwm.ownership.report import render
+
+        words = ["jaxwm", "verify", *([f"--owner={owner}"] if owner else []), *["--blind"] * blind]
+        command = shlex.join([*words, f"--alpha={alpha}", "--", manuscript.name])
+        write_new(report, render(verdict, manuscript, command).encode())
+        lines.append(f"Wrote {report}.")
+    show(verdict.as_json(), *lines)
+    click.get_current_context().exit(EXIT_CODES[verdict.verdict])
+
+
+def _describe(match: "Match", verdict: "Verdict") -> str:
+    start, end = match.span
+    words = "".join(c if c.isprintable() else " " for c in verdict.text[start:end]).split()
+    ends = " ".join(words[:_QUOTED_WORDS]), " ".join(words[-_QUOTED_WORDS:])
+    how = "with the stored original" if match.mode == "stored" else "blind"
+    tried = count(verdict.owners_tried, "owner")
+    lines = [
+        f"  {match.owner}: p = {match.p_value:.2g}, {how}, among {tried}",
+        f'    characters {start:,} to {end:,}: "{ends[0]} ... {ends[1]}"',
+    ]
+    if match.document:
+        lines.append(f"    from {match.document}, marked at {match.marked_at}")
+    return "\n".join(lines)
+
+
+COMMANDS = (verify,)

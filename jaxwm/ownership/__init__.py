@@ -1,0 +1,1 @@
+"""Keys, the registry, marking, verdicts and reports."""

@@ -1,0 +1,148 @@
+"""The verbs, for the command, the service and Python callers alike."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from jaxwm.errors import JaxwmError
+from jaxwm.ownership import backups, copies
+from jaxwm.ownership.catalogue import Catalogue
+from jaxwm.ownership.copies import Entry
+from jaxwm.ownership.manuscripts import Source, manuscript_of
+from jaxwm.ownership.markers import Progress, Settings
+from jaxwm.ownership.marking import Proposal
+from jaxwm.ownership.outputs import check_output
+from jaxwm.ownership.owners import Owner
+from jaxwm.ownership.review import Copy
+from jaxwm.ownership.vault import Folder, Vault, create_vault
+from jaxwm.ownership.verdicts import ALPHA, Verdict
+from jaxwm.ownership.verifying import Inquiry, level_of
+from jaxwm.text.documents import text_document
+
+Names = str | Iterable[str]
+
+_SAMPLE = (
+    "It is often difficult to begin a large task, although the main problem usually seems "
+    "simple afterwards. People frequently need help, and they rarely ask for it quickly."
+)
+
+
+class Home:
+    """Keys and a registry, with everything that they can do. Threads may share one.
+
+    Wherever a text is asked for, a `str` is the text itself and a `Path` names a file.
+
+    Args:
+      folder: By default JAXWM_HOME, or else the user's data folder.
+    """
+
+    def __init__(self, folder: Folder = None) -> None:
+        self.vault = Vault(folder)
+        self.folder = self.vault.folder
+        self._catalogue = Catalogue(self.vault.database)
+
+    def register(self, *names: str) -> list[Owner]:
+        """Adds the names that are new, and returns the owner of every name."""
+        return self.vault.owners.register(names)
+
+    def owners(self) -> list[Owner]:
+        return self.vault.owners.all()
+
+    def copies(self, owner: Names | None = None) -> list[Entry]:
+        """The marked copies of some owners or of all, oldest first."""
+        return copies.entries(self.vault.database, self._ids(owner))
+
+    def mark(self, source: Source, owner: str, output: Folder = None, **settings: Any) -> Copy:
+        """Marks a text with every change accepted, and writes it to `output` if that is given.
+
+        `settings` are those of `propose`.
+        """
+        manuscript = manuscript_of(source)
+        if output is not None:
+            check_output(Path(output), manuscript)
+        [copy] = self.propose(manuscript, [owner], **settings).commit()
+        return copy if output is None else copy.save(output)
+
+    def propose(
+        self, source: Source, owner: Names, *, progress: Progress | None = None, **settings: Any
+    ) -> Proposal:
+        """The changes for one owner or several, to review and then commit.
+
+        Args:
+          progress: Hears how much of the model's work is done, and of how much.
+          settings: `scheme`, `lexicon`, `model`, `protect`, `dialogue`, `store`, `allow_short`.
+        """
+        chosen, owners, manuscript = Settings(**settings), self._named(owner), manuscript_of(source)
+        manuscript.document.require_editable()
+        marker = self._catalogue.chosen(chosen)
+        inquiry = Inquiry(self.vault, self._catalogue.all(marker), [manuscript.text])
+        return Proposal(self.vault, manuscript, owners, marker, chosen, inquiry, progress)
+
+    def warm_up(self, **settings: Any) -> None:
+        """Loads the scheme and its model now, so that the first mark does not wait for them."""
+        chosen = Settings(**settings)
+        self._catalogue.chosen(chosen).survey(text_document(_SAMPLE), chosen, None)
+
+    def verify(
+        self,
+        source: Source | Sequence[Source],
+        owner: Names | None = None,
+        *,
+        blind: bool = False,
+        alpha: float = ALPHA,
+        scanned: int = 1,
+    ) -> Verdict:
+        """Looks for the mark of some owners, or of all.
+
+        Args:
+          source: A text, or a list of texts whose evidence is pooled into one verdict.
+          blind: Whether to leave the stored originals aside.
+          alpha: The greatest chance of naming an innocent owner that is acceptable.
+          scanned: How many verifications share that chance, as in a scan of many documents.
+        """
+        level_of(alpha, scanned)
+        ids = self._ids(owner)
+        sources = source if isinstance(source, list | tuple) else [source]
+        if not (texts := [manuscript_of(each).text for each in sources]):  # type: ignore[arg-type]
+            raise JaxwmError("There are no texts to verify.")
+        return Inquiry(self.vault, self._catalogue.all(), texts, ids, blind).verdict(alpha, scanned)
+
+    def rotate(self) -> str:
+        """Makes a key for new marks, and returns its name. Older marks still verify."""
+        return self.vault.rotate().name
+
+    def backup(self, path: str | os.PathLike[str]) -> None:
+        """Writes the keys and the registry to one new file, which is as secret as the key."""
+        backups.back_up(self.vault, Path(path))
+
+    def close(self) -> None:
+        self.vault.close()
+
+    def __enter__(self) -> "Home":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _named(self, names: Names) -> list[Owner]:
+        if owners := self.vault.owners.named([names] if isinstance(names, str) else names):
+            return owners
+        raise JaxwmError("The list of owners is empty.")
+
+    def _ids(self, names: Names | None) -> list[int] | None:
+        return None if names is None else [owner.id for owner in self._named(names)]
+
+
+def init(folder: Folder = None, *, registry: str | None = None) -> Home:
+    """Makes a home with a new key. `registry` is a SQLAlchemy URL, in place of a SQLite file."""
+    create_vault(folder, registry)
+    return Home(folder)
+
+
+def restore(
+    backup: str | os.PathLike[str], folder: Folder = None, *, registry: str | None = None
+) -> Home:
+    """Makes a home from a backup. It never replaces a key or a registry."""
+    backups.restore(Path(backup), folder, registry)
+    return Home(folder)

@@ -1,0 +1,75 @@
+"""What marking and verifying need of a scheme."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from jaxwm.evidence.slots import Slot
+from jaxwm.evidence.targets import Targets
+from jaxwm.text.documents import Document
+from jaxwm.text.prose import Edit
+
+Progress = Callable[[int, int], None]  # Work done, and work in all.
+KEYED = "keyed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to mark.
+
+    Attributes:
+      scheme: "keyed", or the folder of a learned run.
+      lexicon: A lexicon file, in place of the one that comes with jaxwm.
+      model: The masked language model that judges swaps, by hub name or folder.
+      protect: Words and phrases to leave alone.
+      dialogue: Whether text in quotation marks is the author's own, and may be marked.
+      store: Whether the registry keeps the original, with which far fewer words verify.
+      allow_short: Whether to mark a text even if it is too short to prove alone.
+    """
+
+    scheme: str | os.PathLike[str] = KEYED
+    lexicon: str | os.PathLike[str] | None = None
+    model: str | None = None
+    protect: Collection[str] = ()
+    dialogue: bool = False
+    store: bool = True
+    allow_short: bool = False
+
+    def __post_init__(self) -> None:
+        phrases = [self.protect] if isinstance(self.protect, str) else self.protect
+        object.__setattr__(self, "protect", tuple(sorted(set(phrases))))
+
+
+class Original(NamedTuple):
+    """A text, and what a scheme noted about it before any key was used, as JSON values."""
+
+    text: str
+    notes: Any
+
+
+class Marker(Protocol):
+    """One lexicon or learned run. The registry keeps its `kind`, `digest` and `source`."""
+
+    kind: str
+    digest: str
+    source: bytes
+
+    def read(self, text: str) -> list[Slot]:
+        """Every slot, in order, from the text alone."""
+
+    def read_with(
+        self, text: str, original: Original, pairs: Sequence[tuple[Slot, Slot]]
+    ) -> list[Slot | None]:
+        """For each slot of `text` and its twin in `original`, the slot to score, if any."""
+
+    def survey(self, document: Document, settings: Settings, progress: Progress | None) -> Original:
+        """The work that all recipients share. It sees no key."""
+
+    def options(self, original: Original) -> list[Edit]:
+        """Every edit that any owner could get, for one review; none if that cannot be known."""
+
+    def edits(
+        self, document: Document, original: Original, targets: Targets, banned: Collection[Edit]
+    ) -> list[list[Edit]]:
+        """Each owner's edits."""

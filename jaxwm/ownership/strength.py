@@ -1,0 +1,70 @@
+"""How well a marked copy will verify."""
+
+import math
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from typing import Any
+
+from jaxwm.evidence.search import Search
+from jaxwm.evidence.tails import SMALLEST, round_up
+from jaxwm.evidence.trials import Reading
+from jaxwm.ownership.keys import Key
+from jaxwm.ownership.leads import Suspect, Tally, stored_reading
+from jaxwm.ownership.markers import Marker, Original
+from jaxwm.ownership.verdicts import ALPHA
+from jaxwm.ownership.verifying import level_of
+
+# A typical 100 words, which steadies the estimate for a text with few slots.
+_PRIOR_WORDS, _PRIOR_BITS = 100, 4
+_BLIND_COST = 3  # Times the words that verifying with the original needs.
+
+
+@dataclass(frozen=True)
+class Strength:
+    """The p-values that the whole, unedited copy gives when traced among today's owners.
+
+    Attributes:
+      p_value: From plain `verify`.
+      blind_p_value: From `verify --blind`.
+      provable: Whether `p_value` reaches the default alpha.
+      words_needed: About how much of a text like this one it takes to reach it.
+    """
+
+    p_value: float
+    blind_p_value: float
+    provable: bool
+    words: int
+    words_needed: int
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+class Gauge:
+    """Reads copies of one original as verification would, without asking the registry."""
+
+    def __init__(self, marker: Marker, original: Original, tally: Tally, stored: bool) -> None:
+        self._marker, self._original, self._tally, self._stored = marker, original, tally, stored
+        self.slots = marker.read(original.text)
+
+    def strength(self, text: str, key: Key, owner: int) -> Strength:
+        slots = self._marker.read(text)
+        twinned = Suspect(self._marker, text, slots).twinned("", self._original, self.slots)
+        readings = stored_reading(list(twinned.values())), Reading(slots)
+        stored, blind = (Search(each).whole_chance(key.secret, owner) for each in readings)
+        p_value = blind * self._tally.correction(stored=False)
+        if self._stored:
+            p_value = min(p_value, stored * self._tally.correction(stored=True))
+        blind_alone = blind * self._tally._replace(stored=0).correction(stored=False)
+        provable, words = p_value <= level_of(ALPHA), len(text.split())
+        needed = self._words_needed(words, stored, provable)
+        return Strength(round_up(p_value), round_up(blind_alone), provable, words, needed)
+
+    def _words_needed(self, words: int, stored: Fraction, provable: bool) -> int:
+        """Evidence grows in step with length. The estimate is rounded up to fifties."""
+        rate = (max(0.0, -math.log2(stored)) + _PRIOR_BITS) / (words + _PRIOR_WORDS)
+        if stored < 2 * SMALLEST:  # Off the scale, so it says nothing about the rate.
+            rate = max(rate, _PRIOR_BITS / _PRIOR_WORDS)
+        bits = math.log2(self._tally.correction(self._stored) / level_of(ALPHA))
+        estimate = 50 * math.ceil(bits / rate * (1 if self._stored else _BLIND_COST) / 50)
+        return min(estimate, words) if provable else max(estimate, 50 * (words // 45 + 1))

@@ -1,0 +1,109 @@
+"""The registry's tables, format 1. Rows are never deleted, and `backup` copies all of these."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+FORMAT = 1
+metadata = MetaData()
+
+
+def _id() -> Column:
+    """Assigned under the write lock, not by a sequence, so that rows copy between databases."""
+    return Column("id", BigInteger, primary_key=True, autoincrement=False)
+
+
+state = Table(  # One row, which is also the write lock.
+    "state",
+    metadata,
+    Column("format", Integer, nullable=False),
+    Column("next_owner", BigInteger, nullable=False),
+)
+keys = Table(  # The last one marks; all verify.
+    "keys",
+    metadata,
+    _id(),
+    Column("name", String(16), nullable=False, unique=True),
+    Column("created_at", String(20), nullable=False),
+)
+owners = Table(
+    "owners",
+    metadata,
+    _id(),
+    Column("name", String(200), nullable=False, unique=True),
+    Column("created_at", String(20), nullable=False),
+)
+schemes = Table(  # Every lexicon or run that made a mark.
+    "schemes",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("kind", String(16), nullable=False),
+    Column("source", LargeBinary, nullable=False),
+)
+originals = Table(
+    "originals",
+    metadata,
+    _id(),
+    Column("source", String(64), nullable=False, unique=True),
+    Column("scheme", ForeignKey("schemes.digest"), nullable=False),
+    Column("shingles", Integer, nullable=False),
+    Column("record", LargeBinary, nullable=False),
+)
+shingles = Table(  # Finds the originals that a text resembles.
+    "shingles",
+    metadata,
+    Column("shingle", BigInteger, primary_key=True),
+    Column("original", ForeignKey("originals.id"), primary_key=True),
+    sqlite_with_rowid=False,
+)
+copies = Table(
+    "copies",
+    metadata,
+    _id(),
+    Column("source", String(64), nullable=False),
+    Column("owner", ForeignKey("owners.id"), nullable=False, index=True),
+    Column("key", ForeignKey("keys.name"), nullable=False),
+    Column("scheme", ForeignKey("schemes.digest"), nullable=False),
+    Column("digest", String(64), nullable=False, index=True),
+    Column("document", Text, nullable=False),
+    Column("fingerprint", String(64), nullable=False),
+    Column("changes", Integer, nullable=False),
+    Column("marked_at", String(20), nullable=False),
+    UniqueConstraint("source", "owner", "digest"),
+)
+tokens = Table(  # Who may call the service. Only a token's hash is kept.
+    "tokens",
+    metadata,
+    _id(),
+    Column("digest", String(64), nullable=False, unique=True),
+    Column("label", String(200), nullable=False),
+    Column("rights", String(100), nullable=False),  # Separated by commas.
+    Column("every_owner", Boolean, nullable=False),
+    Column("created_at", String(20), nullable=False),
+    Column("revoked_at", String(20)),
+    # Rate limits, shared by all servers: when each allowance is whole again, in ms since 1970.
+    Column("verified_until", BigInteger, nullable=False),
+    Column("refused_until", BigInteger, nullable=False),
+)
+grants = Table(  # The owners that a token acts for.
+    "grants",
+    metadata,
+    Column("token", ForeignKey("tokens.id"), primary_key=True),
+    Column("owner", ForeignKey("owners.id"), primary_key=True),
+)
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

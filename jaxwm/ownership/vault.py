@@ -1,0 +1,151 @@
+"""What a home folder holds: the key file, and the registry or its address."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from jaxwm.errors import JaxwmError
+from jaxwm.ownership import tables
+from jaxwm.ownership.database import Database, next_id, sqlite_url
+from jaxwm.ownership.errors import HomeError
+from jaxwm.ownership.files import PRIVATE, staged
+from jaxwm.ownership.keys import Key, read_keys, write_keys
+from jaxwm.ownership.owners import Owners, unseen_ids
+
+KEY_FILE = "key.json"
+REGISTRY_FILE = "registry.sqlite"
+ADDRESS_FILE = "registry.url"
+
+Folder = str | os.PathLike[str] | None
+
+
+def home_folder(folder: Folder = None) -> Path:
+    """The folder given, else JAXWM_HOME, else the user's data folder."""
+    if not (folder := folder or os.environ.get("JAXWM_HOME")):
+        import platformdirs
+
+        folder = platformdirs.user_data_dir("jaxwm")
+    return Path(folder).expanduser().absolute()
+
+
+class Vault:
+    """A home's keys and registry, safe to share between threads."""
+
+    def __init__(self, folder: Folder = None) -> None:
+        self.folder = home_folder(folder)
+        self.key_file = self.folder / KEY_FILE
+        self.database = _open_registry(self.folder)
+        self.owners = Owners(self.database)
+        try:
+            _require_format(self.database)
+            self.keys()
+        except JaxwmError:
+            self.close()
+            raise
+
+    def keys(self) -> dict[str, Key]:
+        """Every key by name, oldest first. Read afresh, since another process may rotate."""
+        names = self.database.rows(sql.select(tables.keys.c.name).order_by(tables.keys.c.id))
+        held = {key.name: key for key in read_keys(self.key_file)}
+        if missing := [name for (name,) in names if name not in held]:
+            raise HomeError(
+                f"Wrong key: {self.key_file} lacks the key {missing[0]} that this registry uses. "
+                "Put back the right key file, or restore a backup."
+            )
+        return {name: held[name] for (name,) in names}
+
+    def rotate(self) -> Key:
+        """Makes the key for new marks. The file gets it first, so no mark ever lacks its key."""
+        key = Key()
+        with self.database.write() as connection:
+            write_keys(self.key_file, [*read_keys(self.key_file), key], replace=True)
+            record_keys(connection, [key])
+        return key
+
+    def close(self) -> None:
+        self.database.close()
+
+
+def create_vault(folder: Folder = None, registry: str | None = None) -> None:
+    """Makes a key and a registry. A key file that is already there is kept, never replaced."""
+    path = home_folder(folder)
+    with blank_registry(path, registry) as connection:
+        if kept := (path / KEY_FILE).exists():
+            keys = read_keys(path / KEY_FILE)
+        else:
+            write_keys(path / KEY_FILE, keys := [Key()])
+        record_keys(connection, keys)
+        first = unseen_ids() if kept else 1
+        connection.execute(sql.insert(tables.state).values(format=tables.FORMAT, next_owner=first))
+
+
+@contextlib.contextmanager
+def blank_registry(folder: Path, url: str | None) -> Iterator[sql.Connection]:
+    """A transaction on new tables. They count as a registry once it commits a `state` row."""
+    from filelock import FileLock
+
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        with FileLock(folder / ".lock", mode=PRIVATE):
+            _refuse_existing(folder)
+            if url is None:
+                (folder / REGISTRY_FILE).touch(PRIVATE)
+            database = Database(url or sqlite_url(folder / REGISTRY_FILE))
+            with contextlib.closing(database), database.read() as connection:
+                if database.format() is not None:
+                    raise HomeError(
+                        f"{database.address} already holds a registry. To share it, copy the "
+                        "home that made it."
+                    )
+                tables.metadata.create_all(connection)
+                _keep_address(folder, database.url if url else None)
+                yield connection
+    except OSError as error:
+        raise HomeError(f"Cannot make a home in {folder}: {error.strerror}.") from error
+
+
+def _refuse_existing(folder: Path) -> None:
+    if (folder / REGISTRY_FILE).exists() or (folder / ADDRESS_FILE).exists():
+        with contextlib.closing(_open_registry(folder)) as database:
+            if database.format() is not None:
+                raise JaxwmError(f"{folder} is already a home, and nothing in it was changed.")
+
+
+def _keep_address(folder: Path, url: str | None) -> None:
+    if url is None:
+        (folder / ADDRESS_FILE).unlink(missing_ok=True)
+    else:
+        with staged(folder / ADDRESS_FILE, PRIVATE, replace=True) as draft:
+            draft.write_text(url + "\n", "utf-8")
+
+
+def _open_registry(folder: Path) -> Database:
+    if (folder / ADDRESS_FILE).is_file():
+        return Database((folder / ADDRESS_FILE).read_text("utf-8").strip())
+    if (folder / REGISTRY_FILE).is_file():
+        return Database(sqlite_url(folder / REGISTRY_FILE))
+    if (folder / KEY_FILE).is_file():
+        raise HomeError(f"{folder} has a key but no registry. Run `jaxwm restore BACKUP`.")
+    raise HomeError(
+        f"There is no home in {folder}. Make one with `jaxwm init`, or name yours with --home "
+        "or JAXWM_HOME."
+    )
+
+
+def _require_format(database: Database) -> None:
+    found = database.format()
+    if found is None:
+        raise HomeError(f"{database.address} is empty. Run `jaxwm init` or `jaxwm restore` again.")
+    if found > tables.FORMAT:
+        raise HomeError(f"{database.address} was written by a later jaxwm. Upgrade to open it.")
+
+
+def record_keys(connection: sql.Connection, keys: list[Key]) -> None:
+    """Adds the keys that the registry does not name yet."""
+    known = set(connection.scalars(sql.select(tables.keys.c.name)))
+    for name in (key.name for key in keys if key.name not in known):
+        row = {"id": next_id(connection, tables.keys), "name": name, "created_at": tables.now()}
+        connection.execute(sql.insert(tables.keys), row)

@@ -1,0 +1,123 @@
+"""From texts to a verdict."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from jaxwm.errors import JaxwmError
+from jaxwm.evidence.passages import locate
+from jaxwm.evidence.search import Finding, Search
+from jaxwm.evidence.tails import round_up
+from jaxwm.evidence.trials import Reading
+from jaxwm.ownership import copies
+from jaxwm.ownership.leads import SEPARATOR, Lead, Suspect, read_all, tally
+from jaxwm.ownership.markers import Marker
+from jaxwm.ownership.vault import Vault
+from jaxwm.ownership.verdicts import Match, Verdict
+from jaxwm.text.prose import Span
+
+_LEAST_ALPHA = 1e-100
+_MOST_ALPHA = 0.1
+
+
+class _Hit(NamedTuple):
+    p_value: Fraction
+    lead: Lead
+    key: str
+    finding: Finding
+
+
+def level_of(alpha: float, scanned: int = 1) -> Fraction:
+    """Alpha as the decimal that the user wrote, not the float nearest to it."""
+    if not _LEAST_ALPHA <= alpha <= _MOST_ALPHA:
+        raise JaxwmError(f"Alpha must be between {_LEAST_ALPHA} and {_MOST_ALPHA}, not {alpha}.")
+    if scanned < 1:
+        raise JaxwmError(f"The number of documents scanned must be at least 1, not {scanned}.")
+    return Fraction(str(alpha)) / scanned
+
+
+class Inquiry:
+    """One verification: of one text, or of several whose evidence is pooled.
+
+    Args:
+      owners: The ids to try; None for all.
+      blind: Whether to leave the stored originals aside.
+    """
+
+    def __init__(
+        self,
+        vault: Vault,
+        markers: Sequence[Marker],
+        texts: Sequence[str],
+        owners: Sequence[int] | None = None,
+        blind: bool = False,
+    ) -> None:
+        self._vault = vault
+        self.text = SEPARATOR.join(texts)
+        self.owners = vault.owners.ids() if owners is None else np.unique(owners).astype(np.int64)
+        self.leads: list[Lead] = []
+        for marker in markers:
+            slots = read_all(marker, texts)
+            if not blind:
+                self.leads += Suspect(marker, self.text, slots).stored_leads(vault.database, owners)
+            self.leads.append(
+                Lead(marker, Reading(slots), dict.fromkeys(vault.keys(), self.owners))
+            )
+        self._keys = vault.keys()  # Read last, so that a rotation meanwhile leaves none missing.
+        self.tally = tally(self.leads)
+
+    def verdict(self, alpha: float, scanned: int = 1) -> Verdict:
+        matches = self.matches(alpha, scanned)
+        details = matches, alpha, len(self.owners), self.text
+        if matches:
+            return Verdict("match", *details)
+        return Verdict("no-match" if self._long_enough(alpha, scanned) else "too-short", *details)
+
+    def matches(self, alpha: float, scanned: int = 1) -> tuple[Match, ...]:
+        best: dict[int, _Hit] = {}
+        for hit in sorted(self._hits(level_of(alpha, scanned)), key=lambda hit: hit.p_value):
+            best.setdefault(hit.finding.owner, hit)
+        names = self._vault.owners.names(list(best))
+        return tuple(self._match(hit, names[owner], scanned) for owner, hit in best.items())
+
+    def _long_enough(self, alpha: float, scanned: int = 1) -> bool:
+        """Whether an intact mark in a text like this could be strong enough to be found."""
+        level = level_of(alpha, scanned)
+        return any(
+            self.tally.correction(lead.stored) <= level * 2 ** lead.reading.capacity()
+            for lead in self.leads
+        )
+
+    def _hits(self, level: Fraction) -> Iterator[_Hit]:
+        for lead in self.leads:
+            search, correction = Search(lead.reading), self.tally.correction(lead.stored)
+            for key, owners in lead.owners.items():
+                for finding in search.find(self._keys[key].secret, owners, level / correction):
+                    yield _Hit(finding.chance * correction, lead, key, finding)
+
+    def _match(self, hit: _Hit, name: str, scanned: int) -> Match:
+        passage = locate(hit.lead.reading, self._keys[hit.key].secret, hit.finding)
+        record = self._record(hit, passage.span)
+        return Match(
+            owner=name,
+            p_value=round_up(hit.p_value * scanned),
+            span=passage.span,
+            mode="stored" if hit.lead.stored else "blind",
+            scheme=hit.lead.marker.kind,
+            key=hit.key,
+            document=record.document if record else None,
+            marked_at=record.marked_at if record else None,
+            fingerprint=record.fingerprint if record else None,
+            passage=passage,
+        )
+
+    def _record(self, hit: _Hit, span: Span) -> copies.Record | None:
+        """The owner's copy that is this very text, or else whose original explains most of it."""
+        inside = (t.source for t in hit.lead.twinned or () if span[0] <= t.slot.span[0] < span[1])
+        explained = Counter(inside)
+        records = copies.of_text(self._vault.database, self.text)
+        records += sorted(hit.lead.records, key=lambda record: -explained[record.source])
+        return next((r for r in records if (r.owner, r.key) == (hit.finding.owner, hit.key)), None)
