@@ -36,6 +36,7 @@ def get_config() -> ConfigDict:
         warmup=50,
         word_dropout=0.0,
         check_every=300,
+        check_texts=768,
         patience=1,
         tolerance=0.01,
     )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from jaxwm.errors import JaxwmError
+    from jaxwm.ownership.extraction import extract
     from jaxwm.ownership.home import Home, init, restore
     from jaxwm.ownership.marking import Proposal
     from jaxwm.ownership.review import Copy
@@ -24,12 +25,14 @@ __all__ = [
     "Proposal",
     "Scheme",
     "Verdict",
+    "extract",
     "init",
     "restore",
 ]
 
 _MODULES = {
     "errors": ("JaxwmError",),
+    "ownership.extraction": ("extract",),
     "ownership.home": ("Home", "init", "restore"),
     "ownership.marking": ("Proposal",),
     "ownership.review": ("Copy",),

@@ -1,20 +1,19 @@
 """Rewriting by a sequence-to-sequence model from the hub. It runs on PyTorch."""
 
 import itertools
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from jaxwm.errors import JaxwmError
-from jaxwm.schemes.extras import require
+from jaxwm.schemes.extras import fast_precision, require
 from jaxwm.schemes.interface import BatchAttack
+from jaxwm.schemes.sentences import split_sentences
 from jaxwm.text import hub
 
 PARAPHRASER = "google/flan-t5-base"
 PROMPT = "Paraphrase this sentence, keeping all of its facts: {}"
 
 _BATCH = 16
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z\[\"“])")
 
 
 def paraphraser(model: str = PARAPHRASER, prompt: str = PROMPT, seed: int = 0) -> BatchAttack:
@@ -26,7 +25,7 @@ def paraphraser(model: str = PARAPHRASER, prompt: str = PROMPT, seed: int = 0) -
 
     with hub.loading(model):
         tokenizer = AutoTokenizer.from_pretrained(model)
-        network = AutoModelForSeq2SeqLM.from_pretrained(model)
+        network = AutoModelForSeq2SeqLM.from_pretrained(model, **fast_precision())
     network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     def rewrite(sentences: Sequence[str]) -> list[str]:
@@ -42,7 +41,7 @@ def by_sentence(rewrite: Callable[[Sequence[str]], list[str]]) -> BatchAttack:
     """Rewrites sentences one by one, since a model given a whole passage tends to summarise it."""
 
     def attack(texts: Sequence[str]) -> list[str]:
-        split = [_SENTENCE_END.split(text) if text.strip() else [] for text in texts]
+        split = [[part.strip() for part in split_sentences(text.strip())] for text in texts]
         distinct = sorted(dict.fromkeys(itertools.chain(*split)), key=len)  # Less padding.
         rewritten = dict(zip(distinct, rewrite(distinct), strict=True))
         return [" ".join(rewritten[sentence] for sentence in sentences) for sentences in split]

@@ -1,4 +1,4 @@
-"""`jaxwm verify`."""
+"""`jaxwm verify` and `jaxwm extract`."""
 
 import shlex
 from pathlib import Path
@@ -69,4 +69,23 @@ def _describe(match: "Match", verdict: "Verdict") -> str:
     return "\n".join(lines)
 
 
-COMMANDS = (verify,)
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--scheme", type=PATH, metavar="RUN_FOLDER", required=True, help="A K = None run.")
+@common_options
+def extract(file: Path, scheme: Path) -> None:
+    """Read a learned mark's bits from FILE, with no key.
+
+    Every text gives bits, marked or not. Only `verify` can tell whose they are.
+    """
+    from jaxwm.ownership import extraction
+
+    segments = extraction.extract(file, scheme)
+    lines = [f"{s.span[0]}-{s.span[1]}\t{''.join(map(str, s.bits))}" for s in segments]
+    show(
+        {"segments": [segment._asdict() for segment in segments]},
+        *(lines or ["The text is shorter than one segment."]),
+    )
+
+
+COMMANDS = (verify, extract)

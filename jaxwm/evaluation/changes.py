@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Levenshtein
 
 from jaxwm.evaluation.intervals import Estimate, rate, ratio
+from jaxwm.schemes.morphology import STOP_WORDS
+from jaxwm.schemes.sentences import TOKEN
 
 Tokens = Sequence[str]
 
-_WORD = re.compile(r"\[UNK\]|<unk>|\w+|[^\w\s]")
 _NEGATION = re.compile(
     r"\b(?:no|not|never|none|nor|neither|nobody|nothing|nowhere|cannot|without)\b|n ?['’] ?t\b",
     re.IGNORECASE,
@@ -26,7 +27,12 @@ _BEFORE_A_SENTENCE = frozenset('.!?"“')
 
 def words(text: str) -> list[str]:
     """Words and punctuation marks, whatever the spacing. An unknown-word marker is one word."""
-    return _WORD.findall(text)
+    return TOKEN.findall(text)
+
+
+def content_words(text: str) -> int:
+    """How many words are not stop words: the denominator of the rates that CALS and IF publish."""
+    return sum(len(w) > 1 and w.lower() not in STOP_WORDS or w.isdigit() for w in words(text))
 
 
 def changed_share(before: Sequence[Tokens], after: Sequence[Tokens]) -> Estimate:

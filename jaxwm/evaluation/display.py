@@ -9,6 +9,7 @@ from jaxwm.evaluation.intervals import Estimate
 
 TITLES = {
     "bpt": "bits/token",
+    "bits_per_content_word": "bits/content word",
     "bit_accuracy": "bit accuracy",
     "verification_rate": "verified",
     "false_alarm_rate": "false alarms",

@@ -1,10 +1,13 @@
 """Marks texts, attacks them and reads them back, for any scheme and any attack."""
 
+import functools
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from jaxwm.attacks.forgery import forger
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation import bits, changes
 from jaxwm.evaluation.intervals import Estimate, as_row, mean, ratio
@@ -15,6 +18,7 @@ Row = dict[str, Any]
 Tokenize = Callable[[str], list[str]]
 
 _FEWEST_BITS_OFFERED = 64
+_FORGED_MESSAGES = 5
 
 
 def measure(
@@ -43,6 +47,32 @@ def measure(
     return rows
 
 
+def measure_forgery(
+    scheme: Scheme,
+    known: Sequence[str],
+    texts: Sequence[str],
+    *,
+    tokenize: Tokenize = changes.words,
+    meters: Meters | None = None,
+    seed: int = 0,
+) -> Row:
+    """The row of `texts` that the owner never marked, after a forger has edited them.
+
+    The texts take turns among five messages, so each test of 20 bits spans them all. For each
+    message the forger sees `known` before and after marking. The verifier uses the K that marking
+    the text would have given. Here a high accuracy is the attacker's success, and the controls
+    give the figures without forgery.
+    """
+    longest = max(len(tokenize(text)) for text in [*known, *texts])
+    messages = random_messages([longest] * _FORGED_MESSAGES, seed)
+    forged = list(texts)
+    for n, message in enumerate(messages):
+        marked = [each.text for each in scheme.embed(known, [message] * len(known))]
+        forged[n::_FORGED_MESSAGES] = forger(known, marked)(texts[n::_FORGED_MESSAGES])
+    trial = _Trial(scheme, list(texts), tokenize, meters or Meters(), seed, messages)
+    return trial.row("forgery", forged, starts_from=trial.originals)
+
+
 def random_messages(lengths: Sequence[int], seed: int) -> list[Bits]:
     """A message for each text of so many tokens, longer than any scheme can carry."""
     rng = np.random.default_rng(seed)
@@ -53,34 +83,43 @@ class _Trial:
     """One marking of the texts, and what every row shares."""
 
     def __init__(
-        self, scheme: Scheme, texts: list[str], tokenize: Tokenize, meters: Meters, seed: int
+        self,
+        scheme: Scheme,
+        texts: list[str],
+        tokenize: Tokenize,
+        meters: Meters,
+        seed: int,
+        messages: Sequence[Bits] = (),
     ) -> None:
         meters.load()
+        tokenize = functools.cache(tokenize)
         self.scheme, self.originals, self.tokenize, self.meters = scheme, texts, tokenize, meters
         tokens = [tokenize(text) for text in texts]
         lengths = [len(each) for each in tokens]
-        embedded = scheme.embed(texts, random_messages(lengths, seed))
+        offered = itertools.cycle(messages or random_messages(lengths, seed))
+        embedded = scheme.embed(texts, [next(offered) for _ in texts])
         marked = _one_each("The scheme's embed", embedded, texts, Marked)
         self.published = [each.text for each in marked]
         self.sent = [each.bits for each in marked]
         self.side_info = [each.side_info for each in marked]
-        self.tokens = [tokenize(text) for text in self.published]
         self.scores = meters.read(texts, self.published)
+        written, carried = [tokenize(t) for t in self.published], [len(b) for b in self.sent]
         self.shared = {
-            "bpt": ratio([len(each) for each in self.sent], lengths),
-            "changed_share": changes.changed_share(tokens, self.tokens),
-            **changes.pattern_counts(tokens, self.tokens),
+            "bpt": ratio(carried, lengths),
+            "bits_per_content_word": ratio(carried, [changes.content_words(t) for t in texts]),
+            "changed_share": changes.changed_share(tokens, written),
+            **changes.pattern_counts(tokens, written),
             **self._controls(),
         }
 
-    def row(self, name: str, texts: list[str]) -> Row:
-        read = self._extract(texts)
-        tokens = [self.tokenize(text) for text in texts]
+    def row(self, name: str, texts: list[str], starts_from: list[str] | None = None) -> Row:
+        read, given = self._extract(texts), starts_from or self.published
+        before, after = (list(map(self.tokenize, each)) for each in (given, texts))
         estimates = {
             "bit_accuracy": bits.bit_accuracy(self.sent, read),
             "verification_rate": bits.verification_rate(self.sent, read),
-            "attack_changed_share": changes.changed_share(self.tokens, tokens),
-            **self._meaning(texts),
+            "attack_changed_share": changes.changed_share(before, after),
+            **self._meaning(given, texts),
             **changes.fact_changes(self.originals, texts),
             **self.shared,
         }
@@ -92,9 +131,11 @@ class _Trial:
             **as_row(estimates),
         }
 
-    def _meaning(self, texts: list[str]) -> dict[str, Estimate]:
-        before = self.scores
-        after = before if texts == self.published else self.meters.read(self.originals, texts)
+    def _meaning(self, given: list[str], texts: list[str]) -> dict[str, Estimate]:
+        before, after = (
+            self.scores if each == self.published else self.meters.read(self.originals, each)
+            for each in (given, texts)
+        )
         return {
             **{key: mean(scores) for key, scores in after.items()},
             "meteor_drop": mean(before["meteor"] - after["meteor"]),

@@ -13,7 +13,7 @@ from nltk.translate.meteor_score import single_meteor_score
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation.changes import words
 from jaxwm.schemes.entailment import load_entailment
-from jaxwm.schemes.extras import missing
+from jaxwm.schemes.extras import fast_precision, missing
 from jaxwm.schemes.morphology import has_wordnet
 from jaxwm.text import hub
 
@@ -32,15 +32,18 @@ class Meters:
         paper's is sentence-transformers/bert-base-nli-mean-tokens.
       nli: An entailment model, or None.
       sample_size: How many texts, evenly spaced, those two models read. METEOR reads them all.
+      nli_sample_size: A sample of its own for the entailment model, which is the slowest.
     """
 
     sbert: str | None = SMALL_SBERT
     nli: str | None = None
     sample_size: int = 200
+    nli_sample_size: int | None = None
 
     def __post_init__(self) -> None:
-        if self.sample_size < 1:
-            raise JaxwmError(f"The meters' sample size must be positive, not {self.sample_size}.")
+        for size in self.sample_size, self.nli_sample_size:
+            if size is not None and size < 1:
+                raise JaxwmError(f"The meters' sample size must be positive, not {size}.")
 
     def describe(self) -> dict[str, Any]:
         """The name of each meter, or why it was not used, for a result file."""
@@ -50,6 +53,7 @@ class Meters:
             "sbert": _why_not(self.sbert) or self.sbert,
             "nli": _why_not(self.nli) or self.nli,
             "model_sample_size": self.sample_size,
+            "nli_sample_size": self.nli_sample_size or self.sample_size,
         }
 
     def load(self) -> None:
@@ -62,11 +66,10 @@ class Meters:
     def read(self, originals: Sequence[str], texts: Sequence[str]) -> dict[str, np.ndarray]:
         """Each meter's score per text, against its original. An unused meter gives no scores."""
         pairs = list(zip(originals, texts, strict=True))
-        size = min(self.sample_size, len(pairs))
-        sample = [pairs[n * len(pairs) // size] for n in range(size)]
+        sample = _spaced(pairs, self.nli_sample_size or self.sample_size)
         return {
             "meteor": np.array([meteor(*pair) for pair in pairs]),
-            "sbert_distance": self._distances(sample),
+            "sbert_distance": self._distances(_spaced(pairs, self.sample_size)),
             "entailment_forward": self._entailment(sample),
             "entailment_backward": self._entailment([(new, old) for old, new in sample]),
         }
@@ -75,7 +78,8 @@ class Meters:
         if _why_not(self.sbert):
             return np.zeros(0)
         old, new = (_embed(self.sbert, texts) for texts in zip(*pairs, strict=True))
-        return np.linalg.norm(old - new, axis=1)
+        differs = [first != second for first, second in pairs]  # Else it is rounding alone.
+        return np.linalg.norm(old - new, axis=1) * differs
 
     def _entailment(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         return np.zeros(0) if _why_not(self.nli) else load_entailment(self.nli)(pairs)
@@ -85,6 +89,11 @@ def meteor(reference: str, text: str) -> float:
     """NLTK's METEOR over words and punctuation."""
     synonyms = wordnet if has_wordnet() else _NO_SYNONYMS
     return single_meteor_score(words(reference), words(text), wordnet=synonyms)
+
+
+def _spaced(pairs: list[tuple[str, str]], size: int) -> list[tuple[str, str]]:
+    size = min(size, len(pairs))
+    return [pairs[n * len(pairs) // size] for n in range(size)]
 
 
 def _why_not(model: str | None) -> str | None:
@@ -99,7 +108,7 @@ def _load_sbert(name: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     with hub.loading(name):
-        return SentenceTransformer(name)
+        return SentenceTransformer(name, model_kwargs=fast_precision())
 
 
 @functools.lru_cache(maxsize=4)  # Every row of a table reads the same originals.

@@ -61,7 +61,7 @@ class Reading:
                 yield Trial(self._window(start, start + size), share)
 
     def _run_trials(self, runs: Sequence[Sequence[Slot]]) -> Iterator[Trial]:
-        counted = set(distinct(scorable(itertools.chain.from_iterable(runs))))
+        counted = {s for s in distinct(scorable(itertools.chain.from_iterable(runs))) if s.fitting}
         terms = [term for run in runs for term in _cut([s for s in run if s in counted])]
         if len(terms) > 1:
             self.terms += terms

@@ -22,6 +22,7 @@ class Batch(NamedTuple):
     must_copy: Any  # [B, T]
     teacher_ids: Any = None  # [B, T, top]
     teacher_probs: Any = None  # [B, T, top]; zeros where there is no target.
+    guesses: Any = None  # [B, T]: the teacher's best guess at each token, for K = Loc.
 
 
 def pack(texts: Sequence[np.ndarray], length: int, vocabulary: Vocabulary, mask: bool) -> Batch:
@@ -47,9 +48,11 @@ class Batches:
         mask: bool,
         seed: Sequence[int],
         targets: TeacherTargets | None = None,
+        guesses: TeacherTargets | None = None,
     ) -> None:
         require_batch(stream, size, length)
-        self._stream, self._vocabulary, self._targets = stream, vocabulary, targets
+        self._stream, self._vocabulary = stream, vocabulary
+        self._targets, self._guesses = targets, guesses
         self._size, self._length, self._mask, self._seed = size, length, mask, seed
         self._span = len(stream) - length - _LONGEST_WORD
         self.steps_per_epoch = max(1, self._span // (size * MEAN_LENGTH))
@@ -61,11 +64,13 @@ class Batches:
         lengths = np.rint(rng.normal(means, 5)).clip(5, self._length).astype(int)
         texts = [self._stream[start : start + n] for start, n in zip(starts, lengths, strict=True)]
         batch = pack(texts, self._length, self._vocabulary, self._mask)
-        if self._targets is None:
-            return batch
-        offsets = np.minimum(np.arange(self._length)[None], lengths[:, None] - 1)
-        ids, probs = self._targets.at(starts[:, None] + offsets)
-        return batch._replace(teacher_ids=ids, teacher_probs=probs)
+        positions = starts[:, None] + np.minimum(np.arange(self._length), lengths[:, None] - 1)
+        if self._targets is not None:
+            ids, probs = self._targets.at(positions)
+            batch = batch._replace(teacher_ids=ids, teacher_probs=probs)
+        if self._guesses is not None:
+            batch = batch._replace(guesses=self._guesses.at(positions)[0][..., 0])
+        return batch
 
     def _starts(self, step: int) -> np.ndarray:
         epoch, place = divmod(step, self.steps_per_epoch)

@@ -1,5 +1,6 @@
 """Every setting of the game, at the paper's value. Recipes in `configs/` start from here."""
 
+import copy
 import runpy
 from collections.abc import Iterator
 from pathlib import Path
@@ -67,6 +68,7 @@ def paper_config() -> ConfigDict:
                 noise=0.1,
                 word_dropout=0.05,
                 check_every=1000,
+                check_texts=256,
                 patience=5,
                 tolerance=0.002,
             ),
@@ -74,6 +76,17 @@ def paper_config() -> ConfigDict:
             save_every=500,
         )
     )
+
+
+def as_awt(config: ConfigDict) -> ConfigDict:
+    """The AWT baseline at this config's size: bits, reconstruction and a plain GAN loss."""
+    config = copy.deepcopy(config)
+    adversarial = config.loss.hinge
+    config.loss.update(label=0.0, payoff=0.0, hinge=0.0, distillation=0.0, exposure=0.0)
+    config.loss.adversarial = adversarial
+    config.discriminator.conditional = False
+    config.attacker.iterations = 0
+    return config
 
 
 def load_recipe(path: str | Path) -> ConfigDict:
@@ -101,7 +114,7 @@ _CHOICES = {
 }
 _POSITIVE = """
     batch bits gumbel_temperature max_length top temperature stride passes teacher.share width heads
-    hidden rate warmup ramp start average check_every patience log_every save_every
+    hidden rate warmup ramp start average check_every check_texts patience log_every save_every
 """
 _BELOW_ONE = ("dropout", "word_dropout", "noise", "budget.share")
 

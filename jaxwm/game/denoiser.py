@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from jaxwm.game.batches import Batch, Batches
 from jaxwm.game.devices import Devices, unreplicate
+from jaxwm.game.monitor import bar_interval
 from jaxwm.game.networks import Networks, Params, text_rngs
 from jaxwm.game.objectives import attacker_objective
 from jaxwm.game.players import (
@@ -30,7 +31,6 @@ from jaxwm.nets.choices import choose
 Corruption = Callable[[Any, Batch, Array], Array]
 
 _RATE_CUTS = (1.0, 0.3, 0.1)  # A plateau moves to the next; the last plateau ends the training.
-_VALIDATION_TEXTS = 1024
 
 
 def noise(networks: Networks, _: None, text: Batch, rng: Array) -> Array:
@@ -101,7 +101,7 @@ class DenoiserTrainer:
         settings, devices = self._config.denoiser, self._devices
         state = devices.replicate(self._initial_state())
         plateau, best = Plateau(settings.patience, settings.tolerance), None
-        with tqdm(desc=name, total=max_steps, mininterval=1) as bar:
+        with tqdm(desc=name, total=max_steps, mininterval=bar_interval()) as bar:
             for step in itertools.count(1):
                 rate = settings.rate * min(step / settings.warmup, 1) * _RATE_CUTS[plateau.cuts]
                 inputs = devices.shard(train[step]), *devices.replicate((step, np.float32(rate)))
@@ -110,8 +110,8 @@ class DenoiserTrainer:
                 bar.update()
                 if step % settings.check_every and step != max_steps:
                     continue
-                figures = self._validate(state.params, valid, 1 if max_steps == step else 0)
-                bar.set_postfix(figures)
+                figures = self._validate(state.params, valid)
+                bar.set_postfix(figures, refresh=False)
                 if best is None or figures["reconstruction"] < plateau.best:
                     best = Trained(unreplicate(state.params), figures)
                 plateau.observe(figures["reconstruction"])
@@ -125,8 +125,8 @@ class DenoiserTrainer:
         player = PlayerState(params, adam(self._config, lambda _: 0.0).init(params))
         return with_teacher_embeddings(self._config, player)
 
-    def _validate(self, params: Params, valid: Batches, limit: int) -> dict[str, float]:
-        count = min(valid.steps_per_epoch, -(-_VALIDATION_TEXTS // self._config.denoiser.batch))
+    def _validate(self, params: Params, valid: Batches) -> dict[str, float]:
+        count = min(valid.steps_per_epoch, -(-self._config.denoiser.check_texts // self._config.denoiser.batch))
         devices = self._devices
         checks = [
             self._pmapped_check(params, self._source, devices.shard(valid[n]), devices.replicate(n))

@@ -43,8 +43,7 @@ def play(
     message = jax.random.bernoulli(next(rngs), shape=(config.bits,))
     written, encoding = networks.encode(params, text, message, next(rngs))
     marked = choose(written, next(rngs), config.gumbel_temperature)
-    guesses = text.teacher_ids[:, 0] if config.side_info == "locations" else None
-    known = side_info(config.side_info, text.ids, marked.ids, text.valid, guesses)
+    known = side_info(config.side_info, text.ids, marked.ids, text.valid, text.guesses)
 
     def decode(ids: Array, path: Array) -> Decoded:
         received = table[ids] + path

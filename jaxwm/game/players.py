@@ -32,6 +32,7 @@ class Players(NamedTuple):
 
 
 class GameState(NamedTuple):
+    seed: Array
     step: Array
     players: Players
     mine_averages: dict[str, Array]  # The logs of the moving averages of exp T.
@@ -108,10 +109,10 @@ def init_params(networks: Networks, name: str, rng: Array) -> Params:
     return module.init(rng, *inputs)["params"]
 
 
-def init_state(networks: Networks, steps: int) -> GameState:
+def init_state(networks: Networks, steps: int, seed: Array) -> GameState:
     """A random state. It can be traced, for its shapes."""
     config = networks.config
-    rngs = jax.random.split(jax.random.key(config.seed), len(Players._fields))
+    rngs = jax.random.split(jax.random.key(seed), len(Players._fields))
 
     def player(name: str, count: int, optimizer: Any, rng: Array) -> PlayerState | None:
         if not count:
@@ -122,7 +123,7 @@ def init_state(networks: Networks, steps: int) -> GameState:
     players = map(player, Players._fields, iterations(config), optimizers(config, steps), rngs)
     averages = {name: jnp.zeros(()) for name in ("mine_uy", "mine_us")}
     multiplier = jnp.log(jnp.float32(0.01 if config.budget.share else 1.0))
-    return GameState(jnp.zeros((), jnp.int32), Players(*players), averages, multiplier)
+    return GameState(jnp.int32(seed), jnp.int32(0), Players(*players), averages, multiplier)
 
 
 def with_teacher_embeddings(config: ConfigDict, player: PlayerState | None) -> PlayerState | None:

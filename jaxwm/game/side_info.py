@@ -18,13 +18,14 @@ def side_info(
     """K for one text. `guesses` are a masked language model's, for `locations`."""
     if kind == "none":
         return None
+    xp = marked.__array_namespace__()  # NumPy outside a step, so that no length compiles.
     known = {
         "original": valid,
-        "half": jnp.arange(len(valid)) < valid.sum() // 2,
+        "half": xp.arange(len(valid)) < valid.sum() // 2,
         "diff": original != marked,
         "locations": original != marked,
     }[kind]
-    return jnp.where(known & valid, guesses if kind == "locations" else original, UNKNOWN)
+    return xp.where(known & valid, guesses if kind == "locations" else original, UNKNOWN)
 
 
 def embed_reference(known: Int[Array, " T"] | None, received: Array, table: Array) -> Array | None:

@@ -25,16 +25,16 @@ class Game:
         self.networks, self.config, self.steps = networks, networks.config, steps
         self._optimizers = optimizers(self.config, steps)
 
-    def step(self, state: GameState, batch: Batch, weights: Logs) -> tuple[GameState, Logs]:
-        """`weights` are Eq. (12)'s: an argument, so that one term can be tried alone."""
-        rng = jax.random.fold_in(jax.random.key(self.config.seed + 1), state.step)
+    def step(self, state: GameState, batch: Batch, weights: Logs) -> tuple[GameState, Logs, Array]:
+        """Also returns the marked ids. `weights` are Eq. (12)'s, so a term can be tried alone."""
+        rng = jax.random.fold_in(jax.random.key(~state.seed), state.step)
         play_rng, opponents_rng, terms_rng = jax.random.split(rng, 3)
         attacker = state.players.attacker and state.players.attacker.params
         weights = weights | {
             "reconstruction": weights["reconstruction"] * jnp.exp(state.log_multiplier)
         }
 
-        def objective(params: Params) -> tuple[Array, tuple[GameState, Logs]]:
+        def objective(params: Params) -> tuple[Array, tuple[GameState, Logs, Array]]:
             # The opponents move inside this function so that all share one forward pass.
             one = functools.partial(play, self.networks, params, attacker)
             played = self.networks.per_text(one, batch, text_rngs(play_rng, batch.row))  # Line 3.
@@ -46,18 +46,19 @@ class Game:
             used = {name: term for name, term in terms.items() if self.config.loss[name]}
             loss = jnp.stack([weights[name] * term for name, term in used.items()]).sum()  # 16.
             logs |= _named("watermarker", used | {"loss": loss}) | _named("game", stats)
-            return loss, (moved, logs)
+            return loss, (moved, logs, played.marked_ids)
 
-        watermarker, norm, (moved, logs) = update(
+        watermarker, norm, (moved, logs, marked_ids) = update(
             state.players.watermarker, self._optimizers.watermarker, objective
         )  # Line 17.
         logs["watermarker/gradient_norm"] = norm
         logs["game/reconstruction_weight"] = weights["reconstruction"]
-        return moved._replace(
+        moved = moved._replace(
             step=state.step + 1,
             players=moved.players._replace(watermarker=watermarker),
             log_multiplier=self._steer(state, logs["game/changed"]),
-        ), logs
+        )
+        return moved, logs, marked_ids
 
     def _move_opponents(
         self, state: GameState, batch: Batch, played: Round, rng: Array

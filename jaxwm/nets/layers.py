@@ -4,7 +4,6 @@ Every network of the game takes one text at a time; `jax.vmap` makes batches. Ax
 D width, V vocabulary, C candidates for a token, M message bits, B texts.
 """
 
-import functools
 from typing import Any
 
 import flax.linen as nn
@@ -13,24 +12,10 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 
-@functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
 def matmul(x: Float[Array, "*B I"], w: Float[Array, "I O"], dtype: Any) -> Float[Array, "*B O"]:
     """Multiplies in `dtype` and accumulates in float32, in the backward pass too."""
-    return jnp.dot(x.astype(dtype), w.astype(dtype), preferred_element_type=jnp.float32)
-
-
-def _matmul_forward(x: Array, w: Array, dtype: Any) -> tuple[Array, tuple[Array, Array]]:
-    x, w = x.astype(dtype), w.astype(dtype)
-    return matmul(x, w, dtype), (x, w)
-
-
-def _matmul_backward(dtype: Any, inputs: tuple[Array, Array], g: Array) -> tuple[Array, Array]:
-    x, w = inputs
-    rows, g_rows = x.reshape(-1, w.shape[0]), g.reshape(-1, w.shape[1])
-    return matmul(g, w.T, dtype), matmul(rows.T, g_rows, dtype)
-
-
-matmul.defvjp(_matmul_forward, _matmul_backward)
+    half = jax.lax.DotAlgorithmPreset.BF16_BF16_F32
+    return jnp.dot(x, w, precision=half if dtype == jnp.bfloat16 else None)
 
 
 class Dense(nn.Module):

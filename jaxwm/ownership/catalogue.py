@@ -1,16 +1,19 @@
 """The schemes that a home marks and verifies with. Each is loaded once."""
 
 import functools
+import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import sqlalchemy as sql
 
 from jaxwm.errors import JaxwmError
 from jaxwm.ownership.database import Database
+from jaxwm.ownership.errors import HomeError
 from jaxwm.ownership.keyed_marker import KeyedMarker
 from jaxwm.ownership.manuscripts import read_text
-from jaxwm.ownership.markers import KEYED, Marker, Settings
-from jaxwm.ownership.tables import schemes
+from jaxwm.ownership.markers import KEYED, LEARNED, Marker, Settings
+from jaxwm.ownership.tables import copies, schemes
 from jaxwm.schemes.keyed.lexicon import Lexicon, default_lexicon
 
 
@@ -21,24 +24,41 @@ class Catalogue:
 
     def chosen(self, settings: Settings) -> Marker:
         """The scheme that the settings name."""
-        if settings.scheme != KEYED:
-            raise JaxwmError(f"There is no scheme {settings.scheme}.")
-        if settings.lexicon is None:
-            return KeyedMarker(default_lexicon())
-        return _keyed(read_text(Path(settings.lexicon)))
+        if settings.scheme == KEYED:
+            if settings.lexicon is None:
+                return KeyedMarker(default_lexicon())
+            return _keyed(read_text(Path(settings.lexicon)))
+        if not Path(settings.scheme).is_dir():
+            raise JaxwmError(f"The scheme '{settings.scheme}' is not 'keyed' or a run's folder.")
+        if settings.lexicon or settings.model:
+            raise JaxwmError("A lexicon and a model are settings of the keyed scheme only.")
+        from jaxwm.ownership.learned_marker import open_run
 
-    def all(self, chosen: Marker | None = None, kind: str | None = None) -> list[Marker]:
-        """The lexicon that comes with jaxwm, `chosen`, and each scheme that has made a mark."""
+        marker = open_run(settings.scheme)
+        return self._loaded.setdefault(marker.digest, marker)
+
+    def to_try(self, owners: Sequence[int] | None, chosen: Marker | None = None) -> list[Marker]:
+        """The lexicon that comes with jaxwm, `chosen`, and each scheme that has made a mark.
+
+        A run takes seconds to load, so it is tried only if it marked for one of the owners.
+        """
         known = {m.digest: m for m in (KeyedMarker(default_lexicon()), chosen) if m}
-        for row in self._database.rows(sql.select(schemes.c.digest, schemes.c.kind)):
-            if row.digest not in known and kind in (None, row.kind):
-                known[row.digest] = self._load(row.digest, row.kind)
-        return [known[digest] for digest in sorted(known) if kind in (None, known[digest].kind)]
+        for digest, kind in self._database.rows(sql.select(schemes.c.digest, schemes.c.kind)):
+            if digest not in known and (kind == KEYED or self._marked_for(digest, owners)):
+                known[digest] = self._load(digest)
+        return [known[digest] for digest in sorted(known)]
 
-    def _load(self, digest: str, kind: str) -> Marker:
+    def _marked_for(self, digest: str, owners: Sequence[int] | None) -> bool:
+        query = sql.select(copies.c.id).where(copies.c.scheme == digest).limit(1)
+        return owners is None or bool(self._database.rows_among(query, copies.c.owner, owners))
+
+    def _load(self, digest: str) -> Marker:
         if digest not in self._loaded:
             [row] = self._database.rows(sql.select(schemes).where(schemes.c.digest == digest))
-            self._loaded[digest] = _keyed(row.source.decode())
+            if hashlib.sha256(row.source).hexdigest() != digest:
+                raise HomeError(f"A scheme in {self._database.address} is damaged.")
+            load = _learned if row.kind == LEARNED else lambda source: _keyed(source.decode())
+            self._loaded[digest] = load(row.source)
         return self._loaded[digest]
 
 
@@ -47,6 +67,12 @@ def record(connection: sql.Connection, marker: Marker) -> None:
     if not connection.scalar(sql.select(schemes.c.kind).where(schemes.c.digest == marker.digest)):
         row = {"digest": marker.digest, "kind": marker.kind, "source": marker.source}
         connection.execute(sql.insert(schemes), row)
+
+
+def _learned(source: bytes) -> Marker:
+    from jaxwm.ownership.learned_marker import LearnedMarker
+
+    return LearnedMarker(source)
 
 
 @functools.lru_cache(maxsize=8)

@@ -76,7 +76,7 @@ class Home:
         chosen, owners, manuscript = Settings(**settings), self._named(owner), manuscript_of(source)
         manuscript.document.require_editable()
         marker = self._catalogue.chosen(chosen)
-        inquiry = Inquiry(self.vault, self._catalogue.all(marker), [manuscript.text])
+        inquiry = Inquiry(self.vault, self._catalogue.to_try(None, marker), [manuscript.text])
         return Proposal(self.vault, manuscript, owners, marker, chosen, inquiry, progress)
 
     def warm_up(self, **settings: Any) -> None:
@@ -106,7 +106,8 @@ class Home:
         sources = source if isinstance(source, list | tuple) else [source]
         if not (texts := [manuscript_of(each).text for each in sources]):  # type: ignore[arg-type]
             raise JaxwmError("There are no texts to verify.")
-        return Inquiry(self.vault, self._catalogue.all(), texts, ids, blind).verdict(alpha, scanned)
+        inquiry = Inquiry(self.vault, self._catalogue.to_try(ids), texts, ids, blind)
+        return inquiry.verdict(alpha, scanned)
 
     def rotate(self) -> str:
         """Makes a key for new marks, and returns its name. Older marks still verify."""

@@ -67,7 +67,7 @@ class KeyedMarker:
         return [edit for note in _notes(original) for edit in note.edits().values()]
 
     def edits(
-        self, document: Document, original: Original, targets: Targets, banned: Collection[Edit]
+        self, original: Original, targets: Targets, banned: Collection[Edit]
     ) -> list[list[Edit]]:
         made: list[list[Edit]] = [[] for _ in targets.owners]
         for note in _notes(original):

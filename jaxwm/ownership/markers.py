@@ -11,7 +11,7 @@ from jaxwm.text.documents import Document
 from jaxwm.text.prose import Edit
 
 Progress = Callable[[int, int], None]  # Work done, and work in all.
-KEYED = "keyed"
+KEYED, LEARNED = "keyed", "learned"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,9 +67,9 @@ class Marker(Protocol):
         """The work that all recipients share. It sees no key."""
 
     def options(self, original: Original) -> list[Edit]:
-        """Every edit that any owner could get, for one review; none if that cannot be known."""
+        """Every edit that any owner could get, for one review."""
 
     def edits(
-        self, document: Document, original: Original, targets: Targets, banned: Collection[Edit]
+        self, original: Original, targets: Targets, banned: Collection[Edit]
     ) -> list[list[Edit]]:
         """Each owner's edits."""

@@ -131,7 +131,7 @@ class Proposal:
         for key in {self._keys[owner.id] for owner in owners}:
             ids = [owner.id for owner in owners if self._keys[owner.id] == key]
             targets = Targets(key.secret, ids)
-            made = self._marker.edits(self.manuscript.document, self._original, targets, banned)
+            made = self._marker.edits(self._original, targets, banned)
             edits.update(zip(ids, made, strict=True))
         return [edits[owner.id] for owner in owners]
 
@@ -147,7 +147,7 @@ class Proposal:
 
 
 def _too_short(strength: Strength, stored: bool, rejected: int) -> str:
-    advice = "" if stored else " Storing the original needs about a third as many."
+    advice = "" if stored else " With the original stored, far fewer would do."
     advice += " Rejecting fewer changes would help." if rejected else ""
     return (
         f"The text is too short to carry a mark that proves anything: it has {strength.words:,} "

@@ -14,9 +14,8 @@ from jaxwm.ownership.markers import Marker, Original
 from jaxwm.ownership.verdicts import ALPHA
 from jaxwm.ownership.verifying import level_of
 
-# A typical 100 words, which steadies the estimate for a text with few slots.
-_PRIOR_WORDS, _PRIOR_BITS = 100, 4
-_BLIND_COST = 3  # Times the words that verifying with the original needs.
+# What a typical 100 words give, which steadies the estimate for a text with few slots.
+_PRIOR_WORDS, _PRIOR_BITS, _PRIOR_BLIND_BITS = 100, 4.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -57,14 +56,15 @@ class Gauge:
             p_value = min(p_value, stored * self._tally.correction(stored=True))
         blind_alone = blind * self._tally._replace(stored=0).correction(stored=False)
         provable, words = p_value <= level_of(ALPHA), len(text.split())
-        needed = self._words_needed(words, stored, provable)
+        needed = self._words_needed(words, stored if self._stored else blind, provable)
         return Strength(round_up(p_value), round_up(blind_alone), provable, words, needed)
 
-    def _words_needed(self, words: int, stored: Fraction, provable: bool) -> int:
+    def _words_needed(self, words: int, chance: Fraction, provable: bool) -> int:
         """Evidence grows in step with length. The estimate is rounded up to fifties."""
-        rate = (max(0.0, -math.log2(stored)) + _PRIOR_BITS) / (words + _PRIOR_WORDS)
-        if stored < 2 * SMALLEST:  # Off the scale, so it says nothing about the rate.
-            rate = max(rate, _PRIOR_BITS / _PRIOR_WORDS)
+        prior = _PRIOR_BITS if self._stored else _PRIOR_BLIND_BITS
+        rate = (max(0.0, -math.log2(chance)) + prior) / (words + _PRIOR_WORDS)
+        if chance < 2 * SMALLEST:  # Off the scale, so it says nothing about the rate.
+            rate = max(rate, prior / _PRIOR_WORDS)
         bits = math.log2(self._tally.correction(self._stored) / level_of(ALPHA))
-        estimate = 50 * math.ceil(bits / rate * (1 if self._stored else _BLIND_COST) / 50)
+        estimate = 50 * math.ceil(bits / rate / 50)
         return min(estimate, words) if provable else max(estimate, 50 * (words // 45 + 1))

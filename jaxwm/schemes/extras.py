@@ -28,3 +28,10 @@ def require(module: str, feature: str) -> ModuleType:
     if advice := missing(module):
         raise JaxwmError(f"{feature} {advice}")
     return importlib.import_module(module)
+
+
+def fast_precision() -> dict[str, str]:
+    """Arguments that load a PyTorch model in the precision that this machine runs fastest."""
+    from jaxwm.nets.hardware import fast_dtype
+
+    return {"dtype": fast_dtype().__name__}

@@ -14,7 +14,7 @@ from jaxwm.text.prose import Edit, Prose
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
 _CONTEXT = 200  # Characters on each side of a gap.
-_STEP = 256  # Gaps between reports of progress.
+_STEP = 48  # Gaps between reports of progress.
 
 
 class Gap(NamedTuple):
@@ -72,12 +72,14 @@ def find_choices(
     candidates = list(find_candidates(prose, tokens, lexicon, protect, dialogue))
     doubtful = [n for n, c in enumerate(candidates) if c.site.word_set.margin < math.inf]
     for done in range(0, len(doubtful), _STEP):
+        if progress:
+            progress(done, len(doubtful))
         batch = doubtful[done : done + _STEP]
         scores = _judge(model)([_gap(prose.text, candidates[n]) for n in batch])
         for n, row in zip(batch, scores, strict=True):
             candidates[n] = _fitting(candidates[n], row)
-        if progress:
-            progress(done + len(batch), len(doubtful))
+    if progress and doubtful:
+        progress(len(doubtful), len(doubtful))
     return [_choice(candidate) for candidate in harmonise(candidates, tokens.words, lexicon)]
 
 

@@ -15,7 +15,7 @@ from jaxwm.schemes.keyed.choices import Gap
 from jaxwm.schemes.keyed.lexicon import MAX_MEMBERS
 
 # The one shape that is ever compiled: rows, pieces in a row, and masks in a row.
-_BATCH, _LENGTH, _MASKS = 16, 40, 4
+_BATCH, _LENGTH, _MASKS = 8, 40, 4
 
 
 class _Row(NamedTuple):
@@ -32,6 +32,9 @@ class MaskedJudge:
 
     Unlike a sum, that compares fillers of different lengths; unlike a mean, it does not let an
     article or a preposition hide a word that does not fit.
+
+    Where two fillers differ by optional words alone, the change scores what those words do: they
+    may come or go if the model predicts them, since they then tell the reader nothing.
     """
 
     def __init__(self, name: str) -> None:
@@ -56,11 +59,14 @@ class MaskedJudge:
             add_special_tokens=False,
             split_special_tokens=True,
         )["input_ids"]
+        least = 0 if len(fillers) == 2 else 1
         # Pieces that all fillers share are context.
-        while min(map(len, fillers)) > 1 and len({pieces[0] for pieces in fillers}) == 1:
+        while min(map(len, fillers)) > least and len({pieces[0] for pieces in fillers}) == 1:
             left, fillers = left + fillers[0][:1], [pieces[1:] for pieces in fillers]
-        while min(map(len, fillers)) > 1 and len({pieces[-1] for pieces in fillers}) == 1:
+        while min(map(len, fillers)) > least and len({pieces[-1] for pieces in fillers}) == 1:
             right, fillers = fillers[0][-1:] + right, [pieces[:-1] for pieces in fillers]
+        if not all(fillers):
+            return [_Row(number, left, right, {1: max(fillers, key=len)})]
         by_length = sorted(enumerate(fillers), key=lambda filler: len(filler[1]))
         groups = itertools.groupby(by_length, key=lambda filler: len(filler[1]))
         return [_Row(number, left, right, dict(group)) for _, group in groups]

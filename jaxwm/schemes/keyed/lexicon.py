@@ -21,7 +21,7 @@ MAX_MEMBERS = 8
 DEFAULT_WEIGHT = 6
 # How many nats less than the author's word the model may give a member.
 DEFAULT_MARGIN = 3.0
-MARGINS = {"strict": 1.5, "easy": 5.0, "sure": math.inf}
+MARGINS = {"tight": 0.7, "strict": 1.5, "easy": 5.0, "sure": math.inf}
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _PHRASE = re.compile(r"[a-z']+( [a-z']+)*")

@@ -1,0 +1,98 @@
+"""What a researcher sees of a run: the progress bar, TensorBoard's log, samples and warnings."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Self
+
+import numpy as np
+from ml_collections import ConfigDict
+from tensorboardX import SummaryWriter
+from tqdm import tqdm
+
+from jaxwm.game.batches import Batch
+from jaxwm.game.run import Run
+
+_ON_THE_BAR = {
+    "game/bit_accuracy": "bits",
+    "game/bit_accuracy_attacked": "attacked",
+    "game/changed": "changed",
+}
+_SAMPLE_LENGTH = 48
+
+
+class Monitor:
+    """Averages each figure over `log_every` steps."""
+
+    def __init__(self, run: Run, start: int, stop: int) -> None:
+        self._run = run
+        # Steps past the checkpoint were lost, so TensorBoard is told to drop them.
+        self._writer = SummaryWriter(str(run.folder / "logs"), purge_step=start + 1, flush_secs=10)
+        self._bar = tqdm(desc="training", initial=start, total=stop, mininterval=bar_interval())
+        self._window: dict[str, list[float]] = defaultdict(list)
+        self._warning: str | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._flush()
+        self._bar.close()
+        self._writer.close()
+
+    def observe(self, logs: Mapping[str, float]) -> None:
+        """Takes the figures of the next step."""
+        for name, value in logs.items():
+            self._window[name].append(value)
+        self._bar.update()
+        if self._bar.n % self._run.config.log_every == 0:
+            self._flush()
+
+    def sample(self, batch: Batch, marked_ids: np.ndarray) -> None:
+        length = min(int(batch.valid[0].sum()), _SAMPLE_LENGTH)
+        text = self._run.vocabulary.show_changes(batch.ids[0, :length], marked_ids[0, :length])
+        self._writer.add_text("sample", f"    {text}", self._bar.n)  # Indented, it is not markup.
+        self._say(f"step {self._bar.n}: {text}")
+
+    def gradient_norms(self, norms: Mapping[str, float]) -> None:
+        for name, norm in norms.items():
+            self._writer.add_scalar(f"gradient_norm/{name}", norm, self._bar.n)
+        listed = ", ".join(f"{name} {norm:.2g}" for name, norm in norms.items())
+        self._say(f"step {self._bar.n}: gradient norm of each weighted term: {listed}")
+
+    def _flush(self) -> None:
+        if not self._window:
+            return
+        means = {name: float(np.mean(values)) for name, values in self._window.items()}
+        self._window.clear()
+        for name, value in means.items():
+            self._writer.add_scalar(name, value, self._bar.n)
+        shown = {title: f"{means[name]:.3f}" for name, title in _ON_THE_BAR.items() if name in means}
+        self._bar.set_postfix(shown, refresh=False)
+        warning = collapse(self._run.config, self._bar.n, means)
+        if warning and warning != self._warning:
+            self._say(f"Warning at step {self._bar.n}: {warning}")
+        self._warning = warning
+
+    def _say(self, message: str) -> None:
+        self._bar.write(message, file=sys.stderr)
+
+
+def collapse(config: ConfigDict, step: int, means: Mapping[str, float]) -> str | None:
+    """Names the way in which the game has collapsed, if it has."""
+    if means["game/changed"] < 0.005 and means["game/bit_accuracy"] < 0.6:
+        return (
+            "the encoder has collapsed into pure copying, and the text carries no bits. "
+            "Lower loss.reconstruction, or set budget.share."
+        )
+    if means["game/changed"] > 0.5 and step > config.optim.warmup:
+        return (
+            "the encoder writes gibberish: it changes more than half of the tokens. "
+            "Raise loss.reconstruction, or set budget.share."
+        )
+    return None
+
+
+def bar_interval() -> float:
+    """Seconds between redraws of a progress bar; a log file gets fewer than a terminal."""
+    return 0.5 if sys.stderr.isatty() else 15.0

@@ -1,0 +1,42 @@
+"""What the scripts in `launch/` share: errors without tracebacks, and exit codes."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from absl import app, flags, logging
+
+from jaxwm.errors import JaxwmError
+
+
+def launch(main: Callable[[], None]) -> NoReturn:
+    """Parses the flags and calls `main`. Bad input exits with 2, and a signal with 128 + itself."""
+    # JAX would take most of a GPU's memory, which the PyTorch meters share.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+    def quietly(_: object) -> None:
+        if not flags.FLAGS["verbosity"].present:
+            logging.set_verbosity(logging.ERROR)  # Orbax writes a page for each save.
+        main()
+
+    try:
+        app.run(quietly, flags_parser=_parse)
+    except (JaxwmError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt as stop:
+        print(str(stop) or "Stopped. The same command resumes.", file=sys.stderr)
+        sys.exit(128 + getattr(stop, "signal_number", signal.SIGINT))
+    sys.exit(0)
+
+
+def _parse(argv: Sequence[str]) -> list[str]:
+    try:
+        rest = flags.FLAGS(argv)
+    except Exception as error:  # A config file is code, and its overrides raise many types.
+        raise JaxwmError(str(error.args[0] if error.args else error).strip()) from error
+    if rest[1:]:
+        raise JaxwmError(f"Unexpected argument '{rest[1]}'. Flags are written --name=value.")
+    return rest

@@ -1,0 +1,29 @@
+"""Section 4.3 of the paper with K = None: anyone who has the run can read a text's bits."""
+
+import itertools
+import os
+from typing import NamedTuple
+
+from jaxwm.errors import JaxwmError
+from jaxwm.ownership.manuscripts import Source, manuscript_of
+from jaxwm.text.prose import Span
+
+
+class Segment(NamedTuple):
+    span: Span
+    bits: tuple[int, ...]
+
+
+def extract(source: Source, run: str | os.PathLike[str]) -> list[Segment]:
+    """The bits of each segment, with no key and no home.
+
+    Every text gives bits, marked or not. Only `verify` can tell whose they are.
+    """
+    text = manuscript_of(source).text
+    from jaxwm.ownership.learned_marker import open_run
+
+    marker = open_run(run)
+    if marker.needs_original:
+        raise JaxwmError("This run's bits can be read only with the original. Use `jaxwm verify`.")
+    segments = itertools.groupby(marker.read(text), key=lambda slot: slot.span)
+    return [Segment(span, tuple(slot.value for slot in slots)) for span, slots in segments]

@@ -1,0 +1,1 @@
+"""The rule-based schemes that the paper compares against: CALS and IF."""

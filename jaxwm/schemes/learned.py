@@ -1,0 +1,111 @@
+"""A trained run behind the text-in, text-out interface."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import numpy as np
+from jaxtyping import Array
+from rapidfuzz.distance import Levenshtein
+
+from jaxwm.errors import JaxwmError
+from jaxwm.game.batches import Batch
+from jaxwm.game.checkpoints import load_marker
+from jaxwm.game.distillation import BLOCK, predict_masked
+from jaxwm.game.inference import PerText, content_seeds
+from jaxwm.game.networks import Params, run
+from jaxwm.game.run import Run
+from jaxwm.game.side_info import UNKNOWN, embed_reference, side_info
+from jaxwm.nets.choices import choose
+from jaxwm.nets.masked_lm import load_masked_lm
+from jaxwm.schemes.interface import Bits, Marked
+
+
+class LearnedScheme:
+    """Hides `config.bits` bits in each text, by one sample from the encoder."""
+
+    def __init__(self, trained: Run) -> None:
+        self.run, self.config, self.vocabulary = trained, trained.config, trained.vocabulary
+        self.params, self.step = load_marker(trained)
+        self._networks = trained.networks()
+        self._writer = PerText(self._networks, self.params, self._write_one)
+        self._reader = PerText(self._networks, self.params, self._read_one)
+
+    def embed(self, texts: Sequence[str], messages: Sequence[Bits]) -> list[Marked]:
+        carried = [tuple(map(int, message[: self.config.bits])) for message in messages]
+        if any(len(message) < self.config.bits for message in carried):
+            raise JaxwmError(f"This run carries messages of {self.config.bits} bits.")
+        sources = [self.vocabulary.encode(text) for text in texts]
+        written = self.write([source.ids for source in sources], carried)
+        return [
+            Marked(self.vocabulary.rewrite(source, ids), message, self.side_info(source.ids, ids))
+            for source, ids, message in zip(sources, written, carried, strict=True)
+        ]
+
+    def extract(self, texts: Sequence[str], side_info: Sequence[Any]) -> list[Bits]:
+        logits = self.read([self.vocabulary.encode(text).ids for text in texts], side_info)
+        return [tuple(int(logit > 0) for logit in row) for row in logits]
+
+    def write(
+        self,
+        texts: Sequence[np.ndarray],
+        messages: Sequence[Bits],
+        protected: Sequence[np.ndarray] = (),
+    ) -> list[np.ndarray]:
+        """The marked ids. `protected` adds to each text's must-copy mask."""
+        batch = self._writer.pack(texts)
+        for row, mask in enumerate(protected):
+            batch.must_copy[row, : len(mask)] |= mask
+        written = self._writer(batch, np.array(messages, bool), content_seeds(texts, messages))
+        return [ids[: len(text)] for ids, text in zip(written, texts, strict=True)]
+
+    def read(self, texts: Sequence[np.ndarray], side_info: Sequence[Any]) -> np.ndarray:
+        """The logit of each bit, [texts, bits]. With None for K, the text stands in for it."""
+        batch = self._reader.pack(texts)
+        known = np.full(batch.ids.shape, UNKNOWN, np.int32)
+        for row, (ids, told) in enumerate(zip(texts, side_info, strict=True)):
+            if told is not None:
+                known[row, : len(ids)] = _aligned(np.asarray(told), ids)
+        if self.config.side_info == "locations":
+            _guess(self.config.teacher.model, texts, known)
+        return self._reader(batch, known)
+
+    def side_info(self, original: np.ndarray, marked: np.ndarray) -> list[int] | None:
+        """K, with a place for each token. For Loc, 0 flags a change and tells nothing else."""
+        valid, flags = np.ones(len(original), bool), np.zeros_like(original)
+        known = side_info(self.config.side_info, original, marked, valid, flags)
+        return None if known is None else known.tolist()
+
+    def _write_one(self, params: Params, text: Batch, message: Array, seed: Array) -> Array:
+        rng = jax.random.key(seed)
+        return choose(self._networks.encode(params, text, message, rng)[0], rng).ids
+
+    def _read_one(self, params: Params, text: Batch, known: Array) -> Array:
+        received = params["table"][text.ids]
+        inputs = (received, embed_reference(known, received, params["table"]), text.valid)
+        module = self._networks.watermarker
+        return run(module, params, jax.random.key(0), *inputs, method="decode").bits
+
+
+def _aligned(known: np.ndarray, received: np.ndarray) -> np.ndarray:
+    """K at the received text's positions, which move when an attack changes the length."""
+    if len(known) == len(received):
+        return known
+    aligned = np.full(len(received), UNKNOWN)
+    for block in Levenshtein.opcodes(known.tolist(), received.tolist()):
+        if block.tag in ("equal", "replace"):
+            aligned[block.dest_start : block.dest_end] = known[block.src_start : block.src_end]
+    return aligned
+
+
+def _guess(teacher: str, texts: Sequence[np.ndarray], known: np.ndarray) -> None:
+    """Masks the flagged places of the received texts, and puts the teacher's guesses in `known`."""
+    blocks = [(row, at) for row, ids in enumerate(texts) for at in range(0, len(ids), BLOCK)]
+    queries = [
+        (texts[row][at : at + BLOCK], np.flatnonzero(known[row, at : at + BLOCK] != UNKNOWN))
+        for row, at in blocks
+    ]
+    most = max((len(masked) for _, masked in queries), default=0)
+    answers = predict_masked(load_masked_lm(teacher), queries, 1, 32 if most <= 32 else BLOCK)
+    for (row, at), (_, masked), (ids, _) in zip(blocks, queries, answers, strict=True):
+        known[row, at + masked] = ids[:, 0]

@@ -1,0 +1,73 @@
+"""The application, and the server that runs it."""
+
+import logging
+import socket
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+
+from jaxwm.errors import JaxwmError
+from jaxwm.ownership.desk import Desk
+from jaxwm.service.gate import Gate
+from jaxwm.service.lanes import Limits
+from jaxwm.service.refusals import log, refusal_of
+from jaxwm.service.routes import router
+
+_PAGE = Path(__file__).with_name("page")
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+
+def create_app(desk: Desk, limits: Limits) -> FastAPI:
+    app = FastAPIOffline(
+        title="jaxwm",
+        version="1",
+        summary="Mark English documents, and later prove whose a copy is.",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
+        telemetry={"logs": False},  # They could quote a request.
+    )
+    app.state.desk = desk
+    app.add_middleware(Gate, tokens=desk.tokens, limits=limits)
+    app.include_router(router)
+    app.add_api_route("/", _page, include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return app
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Claims the port. Nothing can connect until the server starts to listen."""
+    try:
+        family, kind, protocol, _, address = socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM)[0]
+        listener = socket.socket(family, kind, protocol)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+    except OSError as error:
+        raise JaxwmError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+    return listener
+
+
+def create_server(app: FastAPI) -> uvicorn.Server:
+    """The gate writes the access log, since uvicorn's has whole URLs in it."""
+    config = uvicorn.Config(app, access_log=False, log_level="warning", lifespan="off", ws="none")
+    return uvicorn.Server(config)
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    log.setLevel(logging.INFO)
+
+
+async def _page() -> FileResponse:
+    return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _POLICY})
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    return refusal_of(error).response()

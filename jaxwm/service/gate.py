@@ -1,0 +1,111 @@
+"""What happens to a request before its route: the token, a place in a lane, and the body's size.
+
+FastAPI reads a body before it runs any dependency, so these checks are middleware.
+"""
+
+import asyncio
+import time
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from jaxwm.ownership.tokens import Tokens, UnknownTokenError
+from jaxwm.service.lanes import Lane, Limits
+from jaxwm.service.refusals import log, refusal_of
+
+# Each guarded route, and the right that it needs. Each right has a lane of its own.
+_RIGHTS = {
+    ("GET", "/v1/owners"): None,
+    ("POST", "/v1/owners"): "register",
+    ("POST", "/v1/preview"): "mark",
+    ("POST", "/v1/mark"): "mark",
+    ("POST", "/v1/verify"): "verify",
+}
+_LOGGED_PATHS = {"/", "/docs", "/openapi.json", *(path for _, path in _RIGHTS)}
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, tokens: Tokens, limits: Limits) -> None:
+        self._app, self._tokens, self._limits = app, tokens, limits
+        self._lanes = {right: Lane(limits) for right in _RIGHTS.values() if right}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, start, status = Request(scope, receive), time.monotonic(), 0
+
+        async def reply(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        try:
+            await self._admit(request, reply)
+        except Exception as error:
+            await refusal_of(error).response()(scope, receive, reply)
+        _log(request, status, time.monotonic() - start)
+
+    async def _admit(self, request: Request, send: Send) -> None:
+        route = request.method, request.scope["path"]
+        if route not in _RIGHTS:
+            return await self._app(request.scope, request.receive, send)
+        request.state.token = await run_in_threadpool(self._tokens.authenticate, _secret(request))
+        if (right := _RIGHTS[route]) is None:
+            return await self._app(request.scope, request.receive, send)
+        request.state.token.require(right)
+        _require_json(request)
+        self._require_small(int(request.headers.get("content-length", 0)))
+        request.state.lane = self._lanes[right]
+        with self._lanes[right].place():
+            await self._app(request.scope, self._limited(request.receive), send)
+
+    def _limited(self, receive: Receive) -> Receive:
+        size = 0
+        deadline: float | None = asyncio.get_running_loop().time() + self._limits.upload_seconds
+
+        async def limited() -> Message:
+            nonlocal size, deadline
+            try:
+                async with asyncio.timeout_at(deadline):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, "The body took too long to arrive.") from None
+            size += len(message.get("body", b""))
+            self._require_small(size)
+            deadline = deadline if message.get("more_body") else None
+            return message
+
+        return limited
+
+    def _require_small(self, size: int) -> None:
+        if size > (limit := self._limits.body_bytes):
+            raise HTTPException(413, f"The request is too large: the limit is {limit:,} bytes.")
+
+
+def _secret(request: Request) -> str:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise UnknownTokenError("Send a token, in the header `Authorization: Bearer TOKEN`.")
+    return secret.strip()
+
+
+def _require_json(request: Request) -> None:
+    media_type = request.headers.get("content-type", "").partition(";")[0]
+    if media_type.strip().lower() != "application/json":
+        raise HTTPException(415, "Send JSON, with the header `Content-Type: application/json`.")
+
+
+def _log(request: Request, status: int, seconds: float) -> None:
+    """A caller may have put anything in a query or in an unknown path, so neither is logged."""
+    if (path := request.scope["path"]) in _LOGGED_PATHS and status != 405:
+        caller = request.state.token.id if hasattr(request.state, "token") else "-"
+        log.info("%s %s %d %.0f ms, token %s", request.method, path, status, seconds * 1e3, caller)

@@ -1,0 +1,60 @@
+"""Attacks a saved run, and measures the bits lost and the damage to the text.
+
+python launch/attack.py --attacker=adaptive [--workdir=DIR] [--max_steps=N] [--out=FILE.json]
+"""
+
+from typing import TYPE_CHECKING
+
+from absl import flags
+
+from jaxwm.evaluation import flags as shared
+from jaxwm.launching import launch
+
+if TYPE_CHECKING:
+    from jaxwm.game.run import Run
+    from jaxwm.schemes.interface import BatchAttack
+
+flags.adopt_module_key_flags(shared)
+ATTACKERS = flags.DEFINE_list(
+    "attacker",
+    None,
+    "One or more of dae, adaptive, identity, delete, insert, substitute, paraphrase, remark, "
+    "MODULE:FUNCTION and an edited FILE.jsonl.",
+)
+MAX_STEPS = flags.DEFINE_integer("max_steps", None, "Ends an attacker's training.", lower_bound=1)
+DECODING = flags.DEFINE_enum("decoding", "greedy", ["greedy", "sample"], "For dae and adaptive.")
+TRAIN_DATA = flags.DEFINE_string("train_data", "", "Where the run's corpus is, if it has moved.")
+RATE = flags.DEFINE_float("rate", 0.05, "The share of words edited.", lower_bound=0, upper_bound=1)
+MODEL = flags.DEFINE_string("model", None, "The model that paraphrases.")
+SECOND = flags.DEFINE_string("second", None, "The run that marks again, for remark.")
+EXPORT = flags.DEFINE_string("export", None, "Writes the marked texts to a JSONL file, to edit.")
+flags.register_multi_flags_validator(
+    ["attacker", "export"], lambda given: any(given.values()), "give --attacker or --export"
+)
+
+
+def attacks(run: "Run") -> dict[str, "BatchAttack"]:
+    from jaxwm.attacks.denoisers import KINDS, trained_attack
+    from jaxwm.attacks.exchange import exporter
+    from jaxwm.attacks.named import named_attack
+
+    names, seed = ATTACKERS.value or [], shared.SEED.value
+    model = {"model": MODEL.value} if MODEL.value else {}
+    # These come first, so that a mistyped name stops the command before any training.
+    built = {n: named_attack(n, rate=RATE.value, seed=seed, **model) for n in names if n not in KINDS}
+    if EXPORT.value:
+        built["export"] = exporter(EXPORT.value)
+    for kind in (name for name in names if name in KINDS):
+        built[kind] = trained_attack(
+            run,
+            kind,
+            max_steps=MAX_STEPS.value,
+            sample=DECODING.value == "sample",
+            seed=seed,
+            data=TRAIN_DATA.value,
+        )
+    return built
+
+
+if __name__ == "__main__":
+    launch(lambda: shared.report("-".join(ATTACKERS.value or ["export"]), attacks))

@@ -1,0 +1,31 @@
+"""Trains the game of a config. The same command resumes it.
+
+python launch/train.py --config=configs/wt2_small.py [--config.seed=1] [--config.data.path=FOLDER]
+"""
+
+from absl import flags
+from ml_collections import config_flags
+
+from jaxwm.launching import launch
+
+CONFIG = config_flags.DEFINE_config_file("config", None, "A recipe, such as configs/demo.py.")
+WORKDIR = flags.DEFINE_string("workdir", None, "The run's folder. By default, runs/NAME.")
+MAX_STEPS = flags.DEFINE_integer(
+    "max_steps", None, "Save and stop once the run has this many steps.", lower_bound=1
+)
+flags.mark_flag_as_required("config")
+
+
+def main() -> None:
+    from jaxwm.game.checkpoints import saved_step
+    from jaxwm.game.loop import train
+    from jaxwm.game.run import default_folder
+
+    recipe = config_flags.get_config_filename(flags.FLAGS["config"])
+    folder = WORKDIR.value or default_folder(recipe, CONFIG.value)
+    run = train(CONFIG.value, folder, MAX_STEPS.value)
+    print(f"{folder} is saved at step {saved_step(run):,} of {run.steps:,}.")
+
+
+if __name__ == "__main__":
+    launch(main)
