@@ -16,3 +16,27 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("JAXWM_TEST_DATA names no folder")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_teacher(tmp_path_factory):
+    from tests.tiny import write_teacher
+
+    return write_teacher(tmp_path_factory.mktemp("teacher"))
+
+
+@pytest.fixture
+def config(tiny_teacher):
+    """A config of the whole game that trains in seconds."""
+    from tests.tiny import tiny_config
+
+    return tiny_config(tiny_teacher)
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tiny_teacher, tmp_path_factory):
+    """A finished `Run` of `config`. It is too short to have learned anything."""
+    from jaxwm.game.loop import train
+    from tests.tiny import tiny_config
+
+    return train(tiny_config(tiny_teacher), tmp_path_factory.mktemp("run"))
