@@ -1,6 +1,5 @@
 """`jaxwm verify` and `jaxwm extract`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,11 +43,10 @@ def verify(file: Path, owner: str | None, blind: bool, alpha: float, report: Pat
     verdict = home.verify(manuscript, owner, blind=blind, alpha=alpha)
     lines = [verdict.message, *(_describe(match, verdict) for match in verdict.matches)]
     if report:
-        from jaxwm.ownership.report import render
+        from jaxwm.ownership.report import command, render
 
-        words = ["jaxwm", "verify", *([f"--owner={owner}"] if owner else []), *["--blind"] * blind]
-        command = shlex.join([*words, f"--alpha={alpha}", "--", manuscript.name])
-        write_new(report, render(verdict, manuscript, command).encode())
+        again = command(manuscript, owner, blind, alpha)
+        write_new(report, render(verdict, manuscript, again).encode())
         lines.append(f"Wrote {report}.")
     show(verdict.as_json(), *lines)
     click.get_current_context().exit(EXIT_CODES[verdict.verdict])

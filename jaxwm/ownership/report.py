@@ -1,6 +1,7 @@
 """A verdict as one HTML file that loads nothing and runs nothing."""
 
 import hashlib
+import shlex
 from collections.abc import Iterator
 
 import jinja2
@@ -10,6 +11,12 @@ from jaxwm.ownership.tables import now
 from jaxwm.ownership.verdicts import Match, Verdict
 
 _CONTEXT = 200  # Characters shown on either side of a passage.
+
+
+def command(manuscript: Manuscript, owner: str | None, blind: bool, alpha: float) -> str:
+    """The command line that repeats a verification."""
+    words = ["jaxwm", "verify", *([f"--owner={owner}"] if owner else []), *["--blind"] * blind]
+    return shlex.join([*words, f"--alpha={alpha}", "--", manuscript.name])
 
 
 def render(verdict: Verdict, manuscript: Manuscript, command: str) -> str:

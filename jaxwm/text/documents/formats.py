@@ -48,7 +48,7 @@ def read_document(data: bytes, name: str) -> Document:
         check_limit(len(data), MAX_FILE_BYTES, "bytes")
         return _read_bytes(data, _format_of(name))
     except JaxwmError as error:
-        raise JaxwmError(f"{name}: {error}") from error
+        raise type(error)(f"{name}: {error}") from error
 
 
 def text_document(text: str, format: str = "text") -> Document:

@@ -13,9 +13,13 @@ MAX_PDF_SECONDS = 60
 MAX_PDF_MEMORY_BYTES = 2**30
 
 
+class TooLargeError(JaxwmError):
+    """A document is past one of the limits of size."""
+
+
 def check_limit(amount: int, limit: int, unit: str) -> None:
     if amount > limit:
-        raise JaxwmError(f"The document is too large: the limit is {limit:,} {unit}.")
+        raise TooLargeError(f"The document is too large: the limit is {limit:,} {unit}.")
 
 
 def check_depth(depth: int) -> None:
