@@ -52,7 +52,8 @@ class Proposal:
         self._keys, newcomers = self._choose_keys()
         self.stored = settings.store or stored is not None
         added = len(self.owners) if stored is None else newcomers
-        tally = Tally(inquiry.tally.stored + added * self.stored, inquiry.tally.blind)
+        tries = max(inquiry.tally.stored + added * self.stored, len(self.owners) * self.stored)
+        tally = Tally(tries, inquiry.tally.blind)
         self._gauge = Gauge(marker, self._original, tally, self.stored)
         if len(self.owners) == 1:
             self._offered = sorted(self._edits_for(self.owners, ())[0])
