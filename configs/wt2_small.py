@@ -7,32 +7,30 @@ from jaxwm.game.config import paper_config
 
 def get_config() -> ConfigDict:
     config = paper_config()
-    config.update(steps=4000, batch=32, microbatch=0, must_copy=True, log_every=50, save_every=250)
-    config.teacher.update(stride=3, passes=1, share=0.3, embeddings=True)
-    config.shortlist.update(size=8, reverse_size=16, copy_bias=2.0)
+    config.update(steps=4000, batch=32, microbatch=0, must_copy=True, informed=True)
+    config.data.max_length = 88
+    config.teacher.update(stride=3, passes=1, share=0.05, embeddings=True)
+    config.shortlist.update(size=8, reverse_size=12, copy_bias=2.0)
     config.net.update(
-        width=64, layers=1, writer_layers=1, heads=2, hidden=128, dropout=0.0, neighbours=1
+        width=32, layers=0, writer_layers=1, heads=1, hidden=64, dropout=0.0, neighbours=1
     )
     config.loss.update(
-        bits=1.0,
-        label=0.25,
-        reconstruction=1.0,
-        payoff=0.02,
-        hinge=0.1,
-        distillation=0.02,
-        exposure=0.0,
+        bits=1.0, label=0.1, reconstruction=1.0, payoff=0.02, hinge=0.1, distillation=0.02
     )
-    config.budget.share = 0.085
-    config.optim.update(schedule="cosine", warmup=100, rate=3e-3, l2=0.0, clip=1.0)
+    config.budget.share = 0.075
+    config.optim.update(schedule="cosine", warmup=50, rate=5e-3, l2=0.0, clip=1.0)
     config.mine.update(rate=1e-3, simple=True)
     config.discriminator.rate = 1e-3
-    config.attacker.update(rate=3e-3, sample=False)
+    config.attacker.net.update(
+        width=32, layers=0, writer_layers=0, heads=1, hidden=96, dropout=0.0, neighbours=2
+    )
+    config.attacker.update(rate=5e-3, sample=False)
     config.denoiser.net.update(
-        width=96, layers=1, writer_layers=0, heads=2, hidden=256, dropout=0.0, neighbours=2
+        width=64, layers=1, writer_layers=0, heads=1, hidden=128, dropout=0.0, neighbours=2
     )
     config.denoiser.update(
         batch=32,
-        rate=3e-3,
+        rate=5e-3,
         warmup=50,
         word_dropout=0.0,
         check_every=300,

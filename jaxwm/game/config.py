@@ -30,6 +30,7 @@ def paper_config() -> ConfigDict:
             bits=4,
             side_info="none",
             must_copy=False,
+            informed=False,
             gumbel_temperature=0.5,
             d1=0.0,
             data=dict(name="Salesforce/wikitext", subset="wikitext-2-v1", path="", max_length=96),
@@ -59,7 +60,7 @@ def paper_config() -> ConfigDict:
             optim=dict(schedule="rsqrt", warmup=6000, rate=rate, l2=1.2e-6, clip=0.0),
             mine=dict(iterations=2, rate=1e-4, simple=False, average=0.01),
             discriminator=dict(iterations=1, rate=512**-1.1 * 6000**-0.5, conditional=True),
-            attacker=dict(iterations=1, rate=rate, sample=True),
+            attacker=dict(net=dict(net), iterations=1, rate=rate, sample=True),
             denoiser=dict(
                 net=dict(net),
                 batch=64,
@@ -129,7 +130,7 @@ def check(config: ConfigDict) -> None:
             _require(0 <= value < float("inf"), f"{name} must be a number of 0 or more")
             _require(value > 0 or names.isdisjoint(_POSITIVE.split()), f"{name} must be above 0")
             _require(value < 1 or names.isdisjoint(_BELOW_ONE), f"{name} must be below 1")
-    for net in (config.net, config.denoiser.net):
+    for net in (config.net, config.attacker.net, config.denoiser.net):
         even = net.width % 2 == 0 and net.width % net.heads == 0
         _require(even, "a net's width must be even and a multiple of its heads")
     teacher, shortlist = config.teacher, config.shortlist

@@ -29,17 +29,19 @@ class Networks:
     def __init__(
         self, config: ConfigDict, vocabulary: Vocabulary, shortlist: Shortlist | None, train: bool
     ) -> None:
-        self.config, self.vocabulary, self.shortlist, self.train = (
-            config,
-            vocabulary,
-            shortlist,
-            train,
-        )
+        self.config, self.train = config, train
+        self.vocabulary, self.shortlist = vocabulary, shortlist
         shape, size = self._shape(config.net), len(vocabulary)
         self.watermarker = Watermarker(
-            shape, size, config.bits, config.side_info != "none", config.shortlist.copy_bias, train
+            shape,
+            size,
+            config.bits,
+            side_info=config.side_info != "none",
+            informed=config.informed,
+            copy_bias=config.shortlist.copy_bias,
+            train=train,
         )
-        self.attacker = Attacker(shape, size, 0.0, train)
+        self.attacker = Attacker(self._shape(config.attacker.net), size, 0.0, train)
         self.denoiser = Attacker(
             self._shape(config.denoiser.net), size, config.denoiser.word_dropout, train
         )

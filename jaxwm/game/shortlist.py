@@ -13,6 +13,7 @@ from jaxwm.text.vocabulary import Vocabulary
 
 _ROWS_AT_ONCE = 1 << 16
 _SHARPENING = 3.0  # Takes the cached temperature of 10 to about 3.
+_EXPECTED = 6
 _SIMILARITY_WEIGHT = 10.0
 _MIN_SIMILARITY = 0.3
 
@@ -62,12 +63,17 @@ def build_shortlist(
     words, swaps, weights = pairs.row[keep], pairs.col[keep], pairs.data[keep]
     similarity = _cosines(teacher_embeddings(targets.teaching.model), words, swaps)
     scores = np.log(weights / (occurrences[words] + 1)) + _SIMILARITY_WEIGHT * similarity
-    order = [i for i in np.argsort(-scores, kind="stable") if similarity[i] >= _MIN_SIMILARITY]
+    order = np.argsort(-scores, kind="stable")
+    order = order[similarity[order] >= _MIN_SIMILARITY]
     return _fill(words[order], swaps[order], len(vocabulary), size, reverse_size)
 
 
 def _predicted_mass(targets: TeacherTargets, size: int) -> scipy.sparse.csr_array:
-    """[word, prediction]: the teacher's probability, summed over the word's occurrences."""
+    """[word, prediction]: the teacher's probability, summed over the word's places.
+
+    A place also counts, by their probability, for the words that the teacher expects there. That
+    gives swaps to words that a small share of the corpus never shows.
+    """
     targets.compute_all()
     mass = scipy.sparse.csr_array((size, size), dtype=np.float32)
     for start in range(0, targets.covered, _ROWS_AT_ONCE):
@@ -75,9 +81,15 @@ def _predicted_mass(targets: TeacherTargets, size: int) -> scipy.sparse.csr_arra
         positions = positions[targets.probs[positions, 0] > 0]
         ids, probs = targets.at(positions)
         probs = probs**_SHARPENING / (probs**_SHARPENING).sum(1, keepdims=True)
-        words = np.repeat(targets.stream[positions], ids.shape[1])
-        mass += scipy.sparse.csr_array((probs.ravel(), (words, ids.ravel())), shape=(size, size))
+        written = _rows(targets.stream[positions, None], np.ones((len(positions), 1)), size)
+        expected = _rows(ids[:, :_EXPECTED], probs[:, :_EXPECTED], size)
+        mass += (written + expected).T @ _rows(ids, probs, size)
     return mass
+
+
+def _rows(ids: np.ndarray, weights: np.ndarray, size: int) -> scipy.sparse.csr_array:
+    places = np.indices(ids.shape)[0].ravel(), ids.ravel()
+    return scipy.sparse.csr_array((weights.ravel(), places), shape=(len(ids), size))
 
 
 def _cosines(table: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:

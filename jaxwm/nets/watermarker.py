@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
@@ -19,10 +20,13 @@ class Decoded(NamedTuple):
 
 
 class Watermarker(nn.Module):
+    """With `informed`, the encoder is told how far the unmarked text is from each bit."""
+
     shape: Shape
     vocab_size: int
     bits: int
     side_info: bool
+    informed: bool
     copy_bias: float
     train: bool = False
 
@@ -48,7 +52,12 @@ class Watermarker(nn.Module):
         """The distribution of the marked text X, and the encoding U."""
         embedded = self.table[ids] + must_copy[:, None] * self.frozen_mark
         states = self.reader(embedded, valid)
-        encoding = mean_state(states, valid) + nn.relu(self.message_in(2.0 * message - 1.0))
+        wanted = 2.0 * message - 1.0
+        if self.informed:
+            host = self.table[ids]
+            agreement = wanted * jax.lax.stop_gradient(self.decode(host, host, valid).bits)
+            wanted = jnp.concatenate([wanted, wanted * jax.nn.softplus(1 - agreement)])
+        encoding = mean_state(states, valid) + nn.relu(self.message_in(wanted))
         written = self.writer(embedded, states, encoding, valid)
         return self.output(written, self.table, ids, options), encoding
 
