@@ -13,7 +13,7 @@ from jaxwm.schemes.keyed.tokens import tokenize
 from jaxwm.text.prose import Edit, Prose
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
-_CONTEXT = 200  # Characters on each side of a gap.
+_CONTEXT = 120  # Characters on each side of a gap.
 _STEP = 48  # Gaps between reports of progress.
 
 

@@ -1,9 +1,11 @@
 """Conditions on the tokens around a member. Frozen with lexicon format 1."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from jaxwm.schemes.keyed.tokens import EDGE, PUNCTUATION
+
+_LONGEST_GAP = 12  # Tokens that "..." stands for, at most.
 
 
 class Item(NamedTuple):
@@ -27,6 +29,7 @@ class Guard(NamedTuple):
 
     wanted: bool
     patterns: tuple[Pattern, ...]
+    marking_only: bool = False
 
     def holds(self, words: Sequence[str], start: int, end: int) -> bool:
         for pattern in self.patterns:
@@ -41,7 +44,7 @@ class Guard(NamedTuple):
     @property
     def reach(self) -> int:
         """The most tokens that it looks at on either side."""
-        return max(max(-at, at + 1) for pattern in self.patterns for at, _ in pattern)
+        return max((max(-at, at + 1) for each in self.patterns for at, _ in each), default=0)
 
 
 def parse_item(options: Sequence[str], classes: Mapping[str, Item], negated: bool = False) -> Item:
@@ -60,11 +63,17 @@ def parse_item(options: Sequence[str], classes: Mapping[str, Item], negated: boo
     return Item(frozenset(words), tuple(endings), negated)
 
 
-def parse_pattern(source: str, classes: Mapping[str, Item]) -> Pattern:
-    """Reads a pattern such as `@be _ to|for`, with the nearest neighbours first."""
-    items = source.split()
-    if items.count("_") != 1 or len(items) < 2:
-        raise ValueError(f"the pattern '{source.strip()}' needs one '_' and a neighbour")
+def parse_patterns(source: str, classes: Mapping[str, Item]) -> Iterator[Pattern]:
+    """Reads patterns such as `@be _ to|for / _ ... or`, giving one for each length of a gap."""
+    for part in map(str.strip, source.split("/")):
+        if part.split().count("_") != 1 or part == "_" or part.count("...") > 1:
+            raise ValueError(f"the pattern '{part}' needs one '_', a neighbour and one gap at most")
+        for length in range(_LONGEST_GAP + 1 if "..." in part else 1):
+            yield _pattern(part.replace("...", " !. " * length).split(), classes)
+
+
+def _pattern(items: list[str], classes: Mapping[str, Item]) -> Pattern:
+    """Puts the nearest neighbours first, since they rule out the most."""
     middle = items.index("_")
     return tuple(
         (

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from jaxwm.schemes.keyed.lexicon import Lexicon
 from jaxwm.schemes.keyed.reading import find_sites
 from jaxwm.schemes.keyed.swaps import Candidate, Swap
+from jaxwm.schemes.keyed.tokens import COMMA
 
-# A swap brings in no word that is already within this many tokens.
-_ECHO = 14
+# A swap neither brings in nor takes out a word that also stands within this many tokens.
+_ECHO = 12
 _MOST_COMBINATIONS = 100
 
 
@@ -40,11 +41,11 @@ def _touches(earlier: Candidate, later: Candidate, swap: Swap) -> bool:
 
 
 def _echoes(swap: Swap, recent: Sequence[Candidate], words: list[str], lexicon: Lexicon) -> bool:
-    """Whether the swap could give, say, "a useful and useful tool"."""
-    new = set(swap.words) - set(words[swap.start : swap.end])
-    near = words[max(0, swap.start - _ECHO) : swap.end + _ECHO]
+    """Whether the swap could make a repetition, or break one that the author meant."""
+    moved = set(swap.words) ^ set(words[swap.start : swap.end])
+    near = words[max(0, swap.start - _ECHO) : swap.start] + words[swap.end : swap.end + _ECHO]
     near += [word for other in recent for s in other.swaps.values() for word in s.words]
-    stems = {_stem(word) for word in new if not lexicon.in_class("repeatable", word)}
+    stems = {_stem(word) for word in moved - {COMMA} if not lexicon.in_class("repeatable", word)}
     return not stems.isdisjoint(map(_stem, near))
 
 

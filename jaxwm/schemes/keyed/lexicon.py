@@ -14,32 +14,45 @@ from typing import NamedTuple
 
 from jaxwm.errors import JaxwmError
 from jaxwm.evidence.slots import FULL_WEIGHT
-from jaxwm.schemes.keyed.guards import Guard, Item, parse_item, parse_pattern
+from jaxwm.schemes.keyed.guards import Guard, Item, parse_item, parse_patterns
 
 FORMAT = 1
 MAX_MEMBERS = 8
-DEFAULT_WEIGHT = 6
+DEFAULT_WEIGHT = 8
 # How many nats less than the author's word the model may give a member.
 DEFAULT_MARGIN = 3.0
 MARGINS = {"tight": 0.7, "strict": 1.5, "easy": 5.0, "sure": math.inf}
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
-_PHRASE = re.compile(r"[a-z']+( [a-z']+)*")
+_PHRASE = re.compile(r"[a-z']+( ,| [a-z']+)*")
+_SEPARATOR = re.compile(r"(?<!\(),")  # "(,)" is a comma within a phrase.
 
 Phrase = tuple[str, ...]
 
 
 class Member(NamedTuple):
+    """A word or phrase of a set.
+
+    Attributes:
+      replaceable: Whether a swap may take it out.
+      writable: Whether a swap may bring it in.
+      habitual: Whether a swap brings it in only near where the author uses it too.
+      weight: Its slots' say in blind reading.
+    """
+
     words: Phrase
     replaceable: bool
     writable: bool
+    habitual: bool
+    weight: int
 
 
 class WordSet(NamedTuple):
-    """Members that are interchangeable wherever every guard holds."""
+    """Members that make a slot where all `guards` hold, and may change where `cautions` do too."""
 
     members: tuple[Member, ...]
     guards: tuple[Guard, ...]
+    cautions: tuple[Guard, ...]
     margin: float
     line: int
 
@@ -70,7 +83,6 @@ class Lexicon:
     source: str = field(repr=False)
     sets: tuple[WordSet, ...] = field(repr=False)
     classes: Mapping[str, Item] = field(repr=False)
-    weights: Mapping[Phrase, int] = field(repr=False)
     readings: Mapping[str, list[Reading]] = field(repr=False)
     changeable: frozenset[str] = field(repr=False)
 
@@ -90,7 +102,6 @@ class Lexicon:
             text,
             tuple(parser.sets),
             parser.classes,
-            parser.weights,
             _index(parser.kept, parser.sets),
             frozenset(changeable | {"a", "an"}),
         )
@@ -105,9 +116,6 @@ class Lexicon:
         """The most tokens on which the reading of one phrase depends."""
         reach = max((guard.reach for s in self.sets for guard in s.guards), default=0)
         return 2 * reach + max(len(r.words) for rs in self.readings.values() for r in rs)
-
-    def weight(self, member: Member) -> int:
-        return self.weights.get(member.words, DEFAULT_WEIGHT)
 
     def in_class(self, name: str, word: str) -> bool:
         return name in self.classes and self.classes[name].admits(word)
@@ -144,14 +152,32 @@ def _index(kept: list[Phrase], sets: list[WordSet]) -> dict[str, list[Reading]]:
 
 
 def _phrase(source: str) -> Phrase:
-    if not _PHRASE.fullmatch(source.strip()):
+    words = source.replace("(,)", " , ").split()
+    if not _PHRASE.fullmatch(" ".join(words)):
         raise ValueError(f"'{source.strip()}' is not a word or phrase of the letters a to z")
-    return tuple(source.split())
+    return tuple(words)
 
 
-def _member(source: str) -> Member:
-    source = source.strip()
-    return Member(_phrase(source.lstrip("<>")), source[:1] != ">", source[:1] != "<")
+def _members(listing: str, weights: list[int]) -> tuple[Member, ...]:
+    sources = [source.strip() for source in _SEPARATOR.split(listing)]
+    if len(weights) > len(sources):
+        raise ValueError("there are more weights than members")
+    members = []
+    for source, weight in zip(sources, weights + [DEFAULT_WEIGHT] * len(sources), strict=False):
+        phrase = source.lstrip("<>~")
+        signs = source.removesuffix(phrase)
+        members.append(
+            Member(_phrase(phrase), ">" not in signs, "<" not in signs, "~" in signs, weight)
+        )
+    if not 2 <= len({member.words for member in members}) == len(members) <= MAX_MEMBERS:
+        raise ValueError(f"a set needs 2 to {MAX_MEMBERS} members, all different")
+    return tuple(members)
+
+
+def _weight(source: str) -> int:
+    if not source.isdecimal() or int(source) > FULL_WEIGHT:
+        raise ValueError(f"a weight is a whole number from 0 to {FULL_WEIGHT}")
+    return int(source)
 
 
 class _Parser:
@@ -162,7 +188,6 @@ class _Parser:
         self.sets: list[WordSet] = []
         self.kept: list[Phrase] = []
         self.classes: dict[str, Item] = {}
-        self.weights: dict[Phrase, int] = {}
         self.endings: dict[str, str] = {}
         self.guards: dict[str, tuple[Guard, ...]] = {}
 
@@ -175,7 +200,7 @@ class _Parser:
         elif not equals:
             self._add_sets(entry, line)
         elif head.strip() == "keep":
-            self.kept += map(_phrase, body.split(","))
+            self.kept += map(_phrase, _SEPARATOR.split(body))
         else:
             self._define(head.split(), body.strip())
 
@@ -187,20 +212,16 @@ class _Parser:
                 self.endings[name] = body
             case ["guard", name]:
                 self.guards[name] = self._guards(body.split(";"))
-            case ["weight", value]:
-                if not value.isdecimal() or int(value) > FULL_WEIGHT:
-                    raise ValueError(f"a weight is a whole number from 0 to {FULL_WEIGHT}")
-                self.weights |= dict.fromkeys(map(_phrase, body.split(",")), int(value))
             case _:
-                raise ValueError("'=' follows 'keep', or a named class, endings, guard or weight")
+                raise ValueError("'=' follows 'keep', or a named class, endings or guard")
 
     def _guards(self, clauses: list[str]) -> tuple[Guard, ...]:
         guards: list[Guard] = []
         for clause in map(str.strip, clauses):
             kind, _, rest = clause.partition(" ")
-            if kind in ("if", "unless"):
-                patterns = (parse_pattern(part, self.classes) for part in rest.split("/"))
-                guards.append(Guard(kind == "if", tuple(patterns)))
+            if kind in ("if", "unless", "avoid"):
+                patterns = tuple(parse_patterns(rest, self.classes))
+                guards.append(Guard(kind == "if", patterns, marking_only=kind == "avoid"))
             elif clause in self.guards:
                 guards += self.guards[clause]
             else:
@@ -210,12 +231,13 @@ class _Parser:
     def _add_sets(self, entry: str, line: int) -> None:
         listing, *clauses = map(str.strip, entry.split(";"))
         margin = min((MARGINS[c] for c in clauses if c in MARGINS), default=DEFAULT_MARGIN)
-        guards = self._guards([clause for clause in clauses if clause not in MARGINS])
+        weighing = [clause for clause in clauses if clause.startswith("weights ")]
+        weights = [_weight(each) for clause in weighing for each in clause.split()[1:]]
+        every = self._guards([c for c in clauses if c not in MARGINS and c not in weighing])
+        guards = tuple(guard for guard in every if not guard.marking_only)
+        cautions = tuple(guard for guard in every if guard.marking_only)
         for form in self._forms(listing):
-            members = tuple(map(_member, form.split(",")))
-            if not 2 <= len({member.words for member in members}) == len(members) <= MAX_MEMBERS:
-                raise ValueError(f"a set needs 2 to {MAX_MEMBERS} members, all different")
-            self.sets.append(WordSet(members, guards, margin, line))
+            self.sets.append(WordSet(_members(form, weights), guards, cautions, margin, line))
 
     def _forms(self, listing: str) -> list[str]:
         """Expands braces in step: `a{/s}, b{/es}` gives `a, b` and `as, bes`."""

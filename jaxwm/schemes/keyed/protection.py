@@ -10,18 +10,25 @@ from jaxwm.text.prose import Prose, Span
 
 # Negations, modals and numbers stay even if a user's lexicon lists them.
 _FIXED = re.compile(
-    r"not|no|never|none|nor|neither|nobody|nothing|nowhere|without|hardly|scarcely|.*n't"
-    r"|can|cannot|could|may|might|must|shall|should|will|would|ought"
+    r"not|no|never|none|nor|neither|nobody|nothing|nowhere|without|hardly|scarcely|barely"
+    r"|.*n't|can|cannot|could|may|might|must|shall|should|will|would|ought|.*'ll"
     r"|zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|.*teen|dozen"
     r"|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion"
+    r"|first|second|third|half|twice"
 )
-_WORDS = re.compile(r"[A-Za-z][a-z'’]*(?:(?:[ ]+|[ ]*\n[ \t]*)[a-z'’]+)*")
+_WORDS = re.compile(r"[A-Za-z][a-z'’]*,?(?:(?:[ ]+|[ ]*\n[ \t]*)(?:[a-z'’]+|I),?)*")
 # A word in an address, a path or an identifier, or one set off by emphasis, lacks these edges.
 _LEFT_EDGE = re.compile(r"(?:\A|[\s—–]|--)[(\"“'‘]{0,2}\Z")
 _RIGHT_EDGE = re.compile(r"[.,;:!?…)\"”'’]*(?:\Z|[\s—–\[]|--)")
 _SENTENCE_END = re.compile(r"(?:\A|[.!?:][)\"”'’\]]*\s|\n\s*\n|[\"“‘]|\s')\s*\Z")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|St|Mt|Prof|Gen|Col|Capt|Rev|Sen|vs?)\.\s+\Z")
 _CAPITAL = re.compile(r"\s+[A-Z]")
+_PRONOUN = re.compile(r"I\b(?!\.)")
+# The small words of a name or title stand between capitals: Stratford upon Avon, Death on the Nile.
+_SMALL = r"(?:a|an|the|of|and|but|on|upon|in|at|to|for|from|with|by|about|over|as|that|until|till)"
+_SMALL_WORDS = re.compile(rf"{_SMALL}(?:\s+{_SMALL})*")
+_NAME_BEFORE = re.compile(rf"\b[A-Z][\w'’]*\s+(?:{_SMALL}\s+)?\Z")
+_NAME_AFTER = re.compile(rf"\s+(?:{_SMALL}\s+)?[A-Z]")
 
 
 class Protection:
@@ -42,16 +49,21 @@ class Protection:
             and _WORDS.fullmatch(text, start, end)
             and _LEFT_EDGE.search(text[max(0, start - 5) : start])
             and _RIGHT_EDGE.match(text, end)
-            and not (text[start].isupper() and self._is_name(start, end))
+            and not self._is_name(start, end)
         )
 
     def _is_name(self, start: int, end: int) -> bool:
-        before = self._text[max(0, start - 40) : start]
+        text, before = self._text, self._text[max(0, start - 40) : start]
+        if text[start].islower() or _PRONOUN.match(text, start):
+            small = _SMALL_WORDS.fullmatch(text, start, end)
+            return bool(small and _NAME_AFTER.match(text, end) and _NAME_BEFORE.search(before))
         if not _SENTENCE_END.search(before) or _ABBREVIATION.search(before):
             return True
-        first = self._text[start:end].split()[0].lower()
-        opener = self._lexicon.in_class("opener", first)
-        return not opener and bool(_CAPITAL.match(self._text, end))
+        words = text[start:end].split()
+        if len(words) > 1 or words[0].endswith(","):
+            return False
+        opener = self._lexicon.in_class("opener", words[0].lower())
+        return not opener and bool(_CAPITAL.match(text, end))
 
 
 def keeps_fixed_words(old: Member, new: Member) -> bool:

@@ -42,7 +42,7 @@ def read_sites(text: str, tokens: Tokens, lexicon: Lexicon) -> Iterator[tuple[Si
         span = spans[site.start][0], spans[site.end - 1][1]
         at = bisect.bisect_left(places, site.start)
         identity = _identity(site.word_set, anchors[at : at + 4])
-        weight = lexicon.weight(site.member) // (_QUOTED_DIVISOR if quoted.overlap(*span) else 1)
+        weight = site.member.weight // (_QUOTED_DIVISOR if quoted.overlap(*span) else 1)
         yield site, Slot(span, identity, len(site.word_set.members), site.value, weight)
 
 

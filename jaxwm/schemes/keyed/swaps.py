@@ -1,5 +1,6 @@
 """Writing another member at a site, with the article and capital that go with it."""
 
+import bisect
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -7,8 +8,11 @@ from jaxwm.evidence.slots import Slot
 from jaxwm.schemes.keyed.lexicon import Lexicon, Member
 from jaxwm.schemes.keyed.protection import Protection, keeps_fixed_words
 from jaxwm.schemes.keyed.reading import Site, read_sites
-from jaxwm.schemes.keyed.tokens import Tokens
+from jaxwm.schemes.keyed.tokens import EDGE, Tokens
 from jaxwm.text.prose import Edit, Prose
+
+_HABIT = 1000  # The author's own use of a word counts within this many tokens.
+_NEAR = 10_000  # Characters within which the shape of the author's apostrophes is followed.
 
 
 class Swap(NamedTuple):
@@ -37,17 +41,42 @@ def find_candidates(
 ) -> Iterator[Candidate]:
     """The unprotected sites, each with every swap that the lexicon permits."""
     protection = Protection(prose, tokens, lexicon, protect, dialogue)
+    habits = _Habits(tokens, lexicon, protection)
     for site, slot in read_sites(prose.text, tokens, lexicon):
         if not site.member.replaceable or not protection.allows(*slot.span):
+            continue
+        if not all(c.holds(tokens.words, site.start, site.end) for c in site.word_set.cautions):
             continue
         swaps = {
             value: write(prose.text, tokens, lexicon, site, member)
             for value, member in enumerate(site.word_set.members)
-            if value != site.value and member.writable and keeps_fixed_words(site.member, member)
+            if value != site.value
+            and member.writable
+            and keeps_fixed_words(site.member, member)
+            and (not member.habitual or habits.include(member, site))
         }
         swaps = {v: s for v, s in swaps.items() if protection.allows(s.edit.start, s.edit.end)}
         if swaps:
             yield Candidate(site, slot, swaps)
+
+
+class _Habits:
+    """Where the author's own words show the members that depend on dialect or register."""
+
+    def __init__(self, tokens: Tokens, lexicon: Lexicon, protection: Protection) -> None:
+        self._places: dict[str, list[int]] = {}
+        for n, word in enumerate(tokens.words):
+            if word in lexicon.changeable and protection.allows(*tokens.spans[n]):
+                self._places.setdefault(word, []).append(n)
+
+    def include(self, member: Member, site: Site) -> bool:
+        """Whether each word that `member` would bring to `site` is in use nearby."""
+        for word in set(member.words) - set(site.member.words):
+            places = self._places.get(word, [])
+            at = bisect.bisect_left(places, site.start - _HABIT)
+            if at == len(places) or places[at] > site.start + _HABIT:
+                return False
+        return True
 
 
 def write(text: str, tokens: Tokens, lexicon: Lexicon, site: Site, member: Member) -> Swap:
@@ -57,10 +86,11 @@ def write(text: str, tokens: Tokens, lexicon: Lexicon, site: Site, member: Membe
     if first and tokens.words[first - 1] in {"a", "an"} - {article}:
         first, words = first - 1, (article, *words)
     start, end = tokens.spans[first][0], tokens.spans[site.end - 1][1]
-    replacement = " ".join(words)
-    if text[start].isupper():
+    replacement = " ".join("I" if word == "i" else word for word in words).replace(" ,", ",")
+    opens = not first or tokens.words[first - 1] == EDGE
+    if text[start].isupper() and (opens or tokens.words[first] != "i"):
         replacement = replacement[0].upper() + replacement[1:]
-    if "’" in text[start:end]:
+    if "'" in replacement and text.find("’", max(0, start - _NEAR), end + _NEAR) >= 0:
         replacement = replacement.replace("'", "’")
     return Swap(Edit(start, end, replacement), first, site.end, words)
 
