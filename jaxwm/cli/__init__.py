@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from jaxwm.cli import homes, marking, serve, token, verifying
+from jaxwm.cli import batch, homes, marking, serve, token, verifying
 from jaxwm.cli.common import common_options
 from jaxwm.errors import JaxwmError
 
@@ -30,7 +30,7 @@ def jaxwm() -> None:
     """
 
 
-for _module in (homes, marking, verifying, serve, token):
+for _module in (homes, marking, verifying, batch, serve, token):
     for _command in _module.COMMANDS:
         jaxwm.add_command(_command)
 

@@ -20,7 +20,6 @@ from jaxwm.service.refusals import log, refusal_of
 from jaxwm.service.routes import router
 
 _PAGE = Path(__file__).with_name("page")
-_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
 def create_app(desk: Desk, limits: Limits) -> FastAPI:
@@ -29,10 +28,11 @@ def create_app(desk: Desk, limits: Limits) -> FastAPI:
         version="1",
         summary="Mark English documents, and later prove whose a copy is.",
         redoc_url=None,
+        redirect_slashes=False,
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
-        telemetry={"logs": False},  # They could quote a request.
+        telemetry={"logs": False, "tracing": False},  # They could quote a request.
     )
     app.state.desk = desk
     app.add_middleware(Gate, tokens=desk.tokens, limits=limits)
@@ -45,7 +45,9 @@ def create_app(desk: Desk, limits: Limits) -> FastAPI:
 def bind(host: str, port: int) -> socket.socket:
     """Claims the port. Nothing can connect until the server starts to listen."""
     try:
-        family, kind, protocol, _, address = socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM)[0]
+        family, kind, protocol, _, address = socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM)[
+            0
+        ]
         listener = socket.socket(family, kind, protocol)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.bind(address)
@@ -66,7 +68,7 @@ def log_to_stderr() -> None:
 
 
 async def _page() -> FileResponse:
-    return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _POLICY})
+    return FileResponse(_PAGE / "index.html")
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from jaxwm.ownership.tokens import Tokens, UnknownTokenError
-from jaxwm.service.lanes import Lane, Limits
+from jaxwm.service.lanes import Lane, Limits, Places
 from jaxwm.service.refusals import log, refusal_of
 
 # Each guarded route, and the right that it needs. Each right has a lane of its own.
@@ -31,12 +31,15 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
+_MOST_AT_THE_DOOR = 256  # Requests that wait for the registry to check their token, or health.
 
 
 class Gate:
     def __init__(self, app: ASGIApp, tokens: Tokens, limits: Limits) -> None:
         self._app, self._tokens, self._limits = app, tokens, limits
         self._lanes = {right: Lane(limits) for right in _RIGHTS.values() if right}
+        self._door = Places(_MOST_AT_THE_DOOR)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, start, status = Request(scope, receive), time.monotonic(), 0
@@ -45,7 +48,10 @@ class Gate:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if scope["path"] != "/docs":  # Swagger UI starts from an inline script.
+                    headers["Content-Security-Policy"] = _POLICY
             await send(message)
 
         try:
@@ -56,16 +62,17 @@ class Gate:
 
     async def _admit(self, request: Request, send: Send) -> None:
         route = request.method, request.scope["path"]
-        if route not in _RIGHTS:
-            return await self._app(request.scope, request.receive, send)
-        request.state.token = await run_in_threadpool(self._tokens.authenticate, _secret(request))
-        if (right := _RIGHTS[route]) is None:
-            return await self._app(request.scope, request.receive, send)
+        with self._door.take():
+            if route in _RIGHTS:
+                secret = _secret(request)
+                request.state.token = await run_in_threadpool(self._tokens.authenticate, secret)
+            if (right := _RIGHTS.get(route)) is None:
+                return await self._app(request.scope, request.receive, send)
         request.state.token.require(right)
         _require_json(request)
         self._require_small(int(request.headers.get("content-length", 0)))
         request.state.lane = self._lanes[right]
-        with self._lanes[right].place():
+        with self._lanes[right].places.take():
             await self._app(request.scope, self._limited(request.receive), send)
 
     def _limited(self, receive: Receive) -> Receive:

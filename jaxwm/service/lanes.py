@@ -25,24 +25,33 @@ class Limits:
     queue_seconds: float = 60
 
 
-class Lane:
-    """A few threads, and a short queue before them. Only the event loop's thread calls it."""
+class Places:
+    """Refuses a request when none is free. Only the event loop's thread calls it."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._places = limits.workers + limits.queue
-        self._patience = limits.queue_seconds
-        self._threads = ThreadPoolExecutor(limits.workers)
+    def __init__(self, count: int) -> None:
+        self._free = count
 
     @contextlib.contextmanager
-    def place(self) -> Iterator[None]:
-        """Taken before a body is read, so that bodies in memory are bounded too."""
-        if not self._places:
+    def take(self) -> Iterator[None]:
+        if not self._free:
             raise _busy()
-        self._places -= 1
+        self._free -= 1
         try:
             yield
         finally:
-            self._places += 1
+            self._free += 1
+
+
+class Lane:
+    """A few threads, and a short queue before them.
+
+    A request takes its place before its body is read, so bodies in memory are bounded too.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self.places = Places(limits.workers + limits.queue)
+        self._patience = limits.queue_seconds
+        self._threads = ThreadPoolExecutor(limits.workers)
 
     async def run(self, work: Callable[[], Result]) -> Result:
         job = self._threads.submit(work)

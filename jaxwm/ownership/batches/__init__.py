@@ -1,0 +1,1 @@
+"""Marking and scanning many documents: streamed, resumable, and split by shard."""

@@ -1,0 +1,102 @@
+"""Marking a batch. A result has no time in it, so a resumed run writes the same bytes."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from jaxwm.errors import JaxwmError
+from jaxwm.ownership.batches.journal import plan_path
+from jaxwm.ownership.batches.running import Shard, attempt
+from jaxwm.ownership.batches.sources import File, Json, Line, Record, Selection
+from jaxwm.ownership.home import Home
+from jaxwm.ownership.markers import Settings
+from jaxwm.ownership.review import Copy
+
+NOTE = "jaxwm"  # The field of a JSONL record that gets its outcome.
+
+
+class MarkBatch:
+    """JSONL gives JSONL. A folder gives a folder, with the results in a file beside it.
+
+    Args:
+      owner: Whose mark every copy carries. Give this or `owner_field`.
+      owner_field: The field in which each record names its owner.
+    """
+
+    def __init__(
+        self,
+        home: Home,
+        selection: Selection,
+        output: Path,
+        settings: Settings,
+        shard: Shard,
+        owner: str | None = None,
+        owner_field: str | None = None,
+    ) -> None:
+        self._home, self._selection, self._output = home, selection, output
+        self._settings = asdict(replace(settings, allow_short=True))
+        self._owner, self._owner_field, self.shard = owner, owner_field or "", shard
+        if owner is not None:
+            home.vault.owners.named([owner])
+        selection.require_outside(output)
+        self.results: Path | None = self._results_path() if selection.path.is_dir() else output
+        self.size, source = selection.survey(owner_field)
+        options = json.loads(json.dumps(self._settings, default=str))
+        self.plan = {"command": "mark", "home": next(iter(home.vault.keys())), **source}
+        self.plan |= {"owner": [owner, owner_field], "options": options}
+
+    def prepare(self) -> None:
+        self._home.warm_up(**self._settings)
+
+    def pieces(self) -> Iterable[Record]:
+        return self._selection.records()
+
+    def work(self, record: Record) -> Json:
+        outcome = attempt(record.place, lambda: self._mark(record))
+        if isinstance(record, File):
+            return outcome
+        with contextlib.suppress(JaxwmError):  # A record that failed is passed on as it came.
+            return record.fields | {NOTE: outcome}
+        return {NOTE: outcome}
+
+    def outcome(self, result: Json) -> Json:
+        return result.get(NOTE, result)
+
+    def _mark(self, record: Record) -> Json:
+        owner = self._owner or str(record.label(self._owner_field))
+        copy = self._home.mark(record.manuscript(), owner, **self._settings)
+        if isinstance(record, Line):
+            record.replace_text(copy.text)
+        else:
+            self._write(self._output / record.name, copy)
+        return {
+            "status": "marked" if copy.strength.provable else "too-short",
+            "owner": copy.owner,
+            "changes": len(copy.changes),
+            "fingerprint": copy.fingerprint,
+        }
+
+    def _write(self, path: Path, copy: Copy) -> None:
+        """The draft's name is fixed, so the one that a kill leaves is used up by the restart."""
+        if os.path.lexists(path):
+            if path.is_file() and path.read_bytes() == copy.data:
+                return
+            raise JaxwmError(f"{path} already exists, and is never overwritten.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with (draft := path.with_name(f".jaxwm-{self.shard.number}.tmp")).open("wb") as file:
+            file.write(copy.data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+    def _results_path(self) -> Path:
+        """Shards share the folder, and each has its own results."""
+        folder, (number, of) = self._output.resolve(), self.shard
+        results = folder.with_name(folder.name + f".{number}-of-{of}" * (of > 1) + ".jsonl")
+        begun = of > 1 or plan_path(results).exists()
+        if folder.exists() and not (folder.is_dir() and (begun or not os.listdir(folder))):
+            raise JaxwmError(f"{self._output} already exists. Choose a new or empty folder.")
+        return results
