@@ -19,7 +19,7 @@ ATTACKERS = flags.DEFINE_list(
     "attacker",
     None,
     "One or more of dae, adaptive, identity, delete, insert, substitute, paraphrase, remark, "
-    "MODULE:FUNCTION and an edited FILE.jsonl.",
+    "forgery, MODULE:FUNCTION and an edited FILE.jsonl.",
 )
 MAX_STEPS = flags.DEFINE_integer("max_steps", None, "Ends an attacker's training.", lower_bound=1)
 DECODING = flags.DEFINE_enum("decoding", "greedy", ["greedy", "sample"], "For dae and adaptive.")
@@ -31,17 +31,27 @@ EXPORT = flags.DEFINE_string("export", None, "Writes the marked texts to a JSONL
 flags.register_multi_flags_validator(
     ["attacker", "export"], lambda given: any(given.values()), "give --attacker or --export"
 )
+flags.register_multi_flags_validator(
+    ["attacker", "second"],
+    lambda given: ("remark" in (given["attacker"] or [])) == bool(given["second"]),
+    "--attacker=remark and --second=RUN go together",
+)
 
 
 def attacks(run: "Run") -> dict[str, "BatchAttack"]:
     from jaxwm.attacks.denoisers import KINDS, trained_attack
     from jaxwm.attacks.exchange import exporter
     from jaxwm.attacks.named import named_attack
+    from jaxwm.attacks.remarking import remarking
+    from jaxwm.schemes.learned import LearnedScheme
 
     names, seed = ATTACKERS.value or [], shared.SEED.value
     model = {"model": MODEL.value} if MODEL.value else {}
     # These come first, so that a mistyped name stops the command before any training.
-    built = {n: named_attack(n, rate=RATE.value, seed=seed, **model) for n in names if n not in KINDS}
+    plain = (name for name in names if name not in (*KINDS, "remark", "forgery"))
+    built = {name: named_attack(name, rate=RATE.value, seed=seed, **model) for name in plain}
+    if "remark" in names:
+        built["remark"] = remarking(LearnedScheme(run.open(SECOND.value)), seed)
     if EXPORT.value:
         built["export"] = exporter(EXPORT.value)
     for kind in (name for name in names if name in KINDS):
@@ -56,5 +66,10 @@ def attacks(run: "Run") -> dict[str, "BatchAttack"]:
     return built
 
 
+def main() -> None:
+    names = ATTACKERS.value or ["export"]
+    shared.report("-".join(names), attacks, forgery="forgery" in names)
+
+
 if __name__ == "__main__":
-    launch(lambda: shared.report("-".join(ATTACKERS.value or ["export"]), attacks))
+    launch(main)

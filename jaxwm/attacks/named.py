@@ -8,11 +8,13 @@ from typing import Any
 
 from jaxwm.attacks.edits import EDITS, WordEdits
 from jaxwm.attacks.exchange import importer
+from jaxwm.attacks.lexicon import MODES, LexiconAttack
 from jaxwm.attacks.paraphrase import PARAPHRASER, PROMPT, paraphraser
 from jaxwm.errors import JaxwmError
 from jaxwm.schemes.interface import Attack, BatchAttack
 
-NAMES = ("identity", *EDITS, "paraphrase")
+LEXICON = tuple(f"lexicon-{mode}" for mode in MODES)
+NAMES = ("identity", *EDITS, "paraphrase", *LEXICON)
 
 
 def named_attack(
@@ -28,6 +30,8 @@ def named_attack(
         return WordEdits(name, rate, seed)
     if name == "paraphrase":
         return paraphraser(model, prompt, seed)
+    if name in LEXICON:
+        return LexiconAttack(MODES[LEXICON.index(name)], seed=seed)
     if name.endswith(".jsonl"):
         return importer(name)
     if ":" in name:

@@ -20,6 +20,7 @@ TITLES = {
     "meteor_drop": "METEOR drop",
     "sbert_distance": "SBERT distance",
     "sbert_increase": "SBERT increase",
+    "paper_sbert_increase": "the paper's SBERT increase",
     "entailment_forward": "original entails it",
     "entailment_backward": "it entails original",
     "negation_changed": "negation changed",

@@ -31,7 +31,9 @@ flags.register_validator(
 )
 
 
-def report(name: str, attacks: Callable[["Run"], Mapping[str, "BatchAttack"]]) -> None:
+def report(
+    name: str, attacks: Callable[["Run"], Mapping[str, "BatchAttack"]], forgery: bool = False
+) -> None:
     """Measures the chosen run under the attacks, prints the result and writes it."""
     from jaxwm.evaluation.meters import SMALL_SBERT, Meters
     from jaxwm.evaluation.runs import Evaluation, Sample, describe
@@ -48,6 +50,6 @@ def report(name: str, attacks: Callable[["Run"], Mapping[str, "BatchAttack"]]) -
     sample = Sample(DATA.value, SPLIT.value, list(map(int, TOKENS.value)), TEXTS.value, SEED.value)
     meters = Meters(SMALL_SBERT if SBERT.value is None else SBERT.value, NLI.value)
     evaluation = Evaluation(run, sample, meters)
-    result = evaluation.result(attacks(run))
+    result = evaluation.result(attacks(run), forgery)
     write_json(out, result)
     print(evaluation.example(), describe(result, out), sep="\n\n")

@@ -1,11 +1,14 @@
 """Estimates with 95% intervals. A text is the unit that was sampled, never a bit or a token."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ def as_row(estimates: dict[str, Estimate]) -> dict[str, Any]:
         "intervals": {key: list(e.interval) for key, e in estimates.items() if e.interval},
         "samples": {key: e.n for key, e in estimates.items()},
     }
+
+
+def evenly_spaced(items: Sequence[T], size: int) -> list[T]:
+    """A sample of at most `size` that spans all of `items`."""
+    size = min(size, len(items))
+    return [items[n * len(items) // size] for n in range(size)]
 
 
 def ratio(parts: ArrayLike, wholes: ArrayLike) -> Estimate:

@@ -29,17 +29,19 @@ def measure(
     tokenize: Tokenize = changes.words,
     meters: Meters | None = None,
     seed: int = 0,
+    controls: bool = True,
 ) -> list[Row]:
     """One row for the marked texts, whose `attack` is "none", then one for each attack.
 
     Each text is offered its own random message, of a bit per token or more. Attacks see the
     marked texts alone. Rates are per token of `tokenize`. docs/study.md lists a row's keys.
+    The `controls` cost two more readings of the texts.
     """
     if isinstance(texts, str) or not len(texts):
         raise JaxwmError("There is nothing to measure: give a list of one or more texts.")
     if "none" in attacks:
         raise JaxwmError("No attack may be named 'none', which is the row of unattacked text.")
-    trial = _Trial(scheme, list(texts), tokenize, meters or Meters(), seed)
+    trial = _Trial(scheme, list(texts), tokenize, meters or Meters(), seed, controls=controls)
     rows = [trial.row("none", trial.published)]
     for name, attack in attacks.items():
         attacked = _one_each(f"The attack '{name}'", attack(list(trial.published)), texts, str)
@@ -49,20 +51,22 @@ def measure(
 
 def measure_forgery(
     scheme: Scheme,
-    known: Sequence[str],
     texts: Sequence[str],
     *,
     tokenize: Tokenize = changes.words,
     meters: Meters | None = None,
     seed: int = 0,
 ) -> Row:
-    """The row of `texts` that the owner never marked, after a forger has edited them.
+    """The row of texts that the owner never marked, after a forger has edited them.
 
-    The texts take turns among five messages, so each test of 20 bits spans them all. For each
-    message the forger sees `known` before and after marking. The verifier uses the K that marking
-    the text would have given. Here a high accuracy is the attacker's success, and the controls
-    give the figures without forgery.
+    For each of five messages, the forger sees half of `texts` before and after marking. The other
+    half take turns among the messages, so each test of 20 bits spans them all. The verifier uses
+    the K that marking the text would have given. Here a high accuracy is the attacker's success,
+    and the controls give the figures without forgery.
     """
+    known, texts = texts[1::2], texts[::2]
+    if not known:
+        raise JaxwmError("Forgery needs two or more texts: some to learn from and some to forge.")
     longest = max(len(tokenize(text)) for text in [*known, *texts])
     messages = random_messages([longest] * _FORGED_MESSAGES, seed)
     forged = list(texts)
@@ -90,6 +94,7 @@ class _Trial:
         meters: Meters,
         seed: int,
         messages: Sequence[Bits] = (),
+        controls: bool = True,
     ) -> None:
         meters.load()
         tokenize = functools.cache(tokenize)
@@ -109,7 +114,7 @@ class _Trial:
             "bits_per_content_word": ratio(carried, [changes.content_words(t) for t in texts]),
             "changed_share": changes.changed_share(tokens, written),
             **changes.pattern_counts(tokens, written),
-            **self._controls(),
+            **(self._controls() if controls else {}),
         }
 
     def row(self, name: str, texts: list[str], starts_from: list[str] | None = None) -> Row:

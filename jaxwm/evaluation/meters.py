@@ -12,6 +12,7 @@ from nltk.translate.meteor_score import single_meteor_score
 
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation.changes import words
+from jaxwm.evaluation.intervals import evenly_spaced
 from jaxwm.schemes.entailment import load_entailment
 from jaxwm.schemes.extras import fast_precision, missing
 from jaxwm.schemes.morphology import has_wordnet
@@ -31,17 +32,19 @@ class Meters:
       sbert: A sentence-transformers model, or None. Each has its own scale of distances; the
         paper's is sentence-transformers/bert-base-nli-mean-tokens.
       nli: An entailment model, or None.
-      sample_size: How many texts, evenly spaced, those two models read. METEOR reads them all.
+      sample_size: How many texts, evenly spaced, those two models read.
       nli_sample_size: A sample of its own for the entailment model, which is the slowest.
+      meteor_sample_size: METEOR's sample. By default it reads every text.
     """
 
     sbert: str | None = SMALL_SBERT
     nli: str | None = None
     sample_size: int = 200
     nli_sample_size: int | None = None
+    meteor_sample_size: int | None = None
 
     def __post_init__(self) -> None:
-        for size in self.sample_size, self.nli_sample_size:
+        for size in self.sample_size, self.nli_sample_size, self.meteor_sample_size:
             if size is not None and size < 1:
                 raise JaxwmError(f"The meters' sample size must be positive, not {size}.")
 
@@ -66,10 +69,11 @@ class Meters:
     def read(self, originals: Sequence[str], texts: Sequence[str]) -> dict[str, np.ndarray]:
         """Each meter's score per text, against its original. An unused meter gives no scores."""
         pairs = list(zip(originals, texts, strict=True))
-        sample = _spaced(pairs, self.nli_sample_size or self.sample_size)
+        sample = evenly_spaced(pairs, self.nli_sample_size or self.sample_size)
+        scored = evenly_spaced(pairs, self.meteor_sample_size or len(pairs))
         return {
-            "meteor": np.array([meteor(*pair) for pair in pairs]),
-            "sbert_distance": self._distances(_spaced(pairs, self.sample_size)),
+            "meteor": np.array([meteor(*pair) for pair in scored]),
+            "sbert_distance": self._distances(evenly_spaced(pairs, self.sample_size)),
             "entailment_forward": self._entailment(sample),
             "entailment_backward": self._entailment([(new, old) for old, new in sample]),
         }
@@ -91,11 +95,6 @@ def meteor(reference: str, text: str) -> float:
     return single_meteor_score(words(reference), words(text), wordnet=synonyms)
 
 
-def _spaced(pairs: list[tuple[str, str]], size: int) -> list[tuple[str, str]]:
-    size = min(size, len(pairs))
-    return [pairs[n * len(pairs) // size] for n in range(size)]
-
-
 def _why_not(model: str | None) -> str | None:
     if not model:
         return "not measured"
@@ -111,6 +110,6 @@ def _load_sbert(name: str) -> Any:
         return SentenceTransformer(name, model_kwargs=fast_precision())
 
 
-@functools.lru_cache(maxsize=4)  # Every row of a table reads the same originals.
+@functools.lru_cache(maxsize=32)  # Every scheme and row of a table reads the same originals.
 def _embed(name: str, texts: tuple[str, ...]) -> np.ndarray:
     return _load_sbert(name).encode(list(texts), show_progress_bar=False)

@@ -51,6 +51,9 @@ BASELINES = {
     ("if", "dae"): {"bpt": 0.109, "verification_rate": 0.942},
 }
 
+# From Yoo et al. (ACL 2023), on WikiText-2.
+BITS_PER_CONTENT_WORD = {"cals": 0.083, "if": 0.090, "if_keyword": 0.092, "if_robust": 0.136}
+
 SBERT_MODEL = "sentence-transformers/bert-base-nli-mean-tokens"
 
 
@@ -66,4 +69,6 @@ def published(scheme: str, attack: str, key: str, length: int | None = None) -> 
         return TABLE_2[scheme][key]
     if key == "verification_rate" and (scheme, attack) in TABLE_3 and length in TABLE_3_LENGTHS:
         return TABLE_3[scheme, attack][TABLE_3_LENGTHS.index(length)]
+    if key == "bits_per_content_word":
+        return BITS_PER_CONTENT_WORD.get(scheme)
     return BASELINES.get((scheme, attack), {}).get(key)

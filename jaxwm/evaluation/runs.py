@@ -10,7 +10,8 @@ from tqdm import tqdm
 
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation.display import format_rows
-from jaxwm.evaluation.measure import Row, measure, random_messages
+from jaxwm.evaluation.intervals import evenly_spaced
+from jaxwm.evaluation.measure import Row, measure, measure_forgery, random_messages
 from jaxwm.evaluation.meters import Meters
 from jaxwm.evaluation.published import LENGTHS, published
 from jaxwm.game.monitor import bar_interval
@@ -52,8 +53,7 @@ class Sample:
     def _spaced(self, run: Run, text: str, length: int) -> list[str]:
         if not (texts := list(run.vocabulary.segments(text, length))):
             raise JaxwmError(f"The {self.split} text is shorter than one text of {length} tokens.")
-        size = min(self.size or len(texts), len(texts))
-        return [texts[n * len(texts) // size] for n in range(size)]
+        return evenly_spaced(texts, self.size or len(texts))
 
 
 class Evaluation:
@@ -64,11 +64,11 @@ class Evaluation:
         self._sample, self._meters = sample, meters
         meters.load()
 
-    def result(self, attacks: Mapping[str, BatchAttack]) -> dict[str, Any]:
+    def result(self, attacks: Mapping[str, BatchAttack], forgery: bool = False) -> dict[str, Any]:
         """Every bit is decoded from text that was written out and tokenised again."""
         run, sample = self.run, self._sample
         lengths = tqdm(self.texts, "measuring", leave=False, mininterval=bar_interval())
-        rows = [row for length in lengths for row in self._rows(length, attacks)]
+        rows = [row for length in lengths for row in self._rows(length, attacks, forgery)]
         return {
             "format": RESULT_FORMAT,
             "run": run.folder.name,
@@ -95,15 +95,13 @@ class Evaluation:
         sent, received = ("".join(map(str, bits)) for bits in (marked.bits, read))
         return f"Marked with {sent}, read as {received}: {shown}"
 
-    def _rows(self, length: int, attacks: Mapping[str, BatchAttack]) -> list[Row]:
-        rows = measure(
-            self.scheme,
-            self.texts[length],
-            attacks,
-            tokenize=self.run.vocabulary.tokenize,
-            meters=self._meters,
-            seed=self._sample.seed,
+    def _rows(self, length: int, attacks: Mapping[str, BatchAttack], forgery: bool) -> list[Row]:
+        how: dict[str, Any] = dict(
+            tokenize=self.run.vocabulary.tokenize, meters=self._meters, seed=self._sample.seed
         )
+        rows = measure(self.scheme, self.texts[length], attacks, **how)
+        if forgery:
+            rows.append(measure_forgery(self.scheme, self.texts[length], **how))
         return [{"length": length, **row} for row in rows]
 
 

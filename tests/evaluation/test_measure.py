@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from jaxwm.attacks.named import each_text, named_attack
+from jaxwm.attacks.remarking import remarking
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation import bits, changes, intervals, meters
 from jaxwm.evaluation.display import format_rows
-from jaxwm.evaluation.measure import measure
+from jaxwm.evaluation.measure import measure, measure_forgery
 from jaxwm.evaluation.meters import Meters
 from jaxwm.evaluation.published import published
 
@@ -129,3 +130,14 @@ def test_published_figures_are_found_by_setting():
     assert published("ours", "adaptive", "bit_accuracy", 80) == 0.714
     assert published("original", "adaptive", "verification_rate", 20) == 0.611
     assert published("ours", "dae", "bit_accuracy", 80) is None
+
+
+def test_a_forger_copies_habits_but_not_a_code_of_positions(spelling, texts):
+    single = [text.replace("grey", "pale", 3) for text in texts]
+    assert measure_forgery(spelling, single, meters=PLAIN)["bit_accuracy"] == 1
+    assert measure_forgery(spelling, texts, meters=PLAIN)["bit_accuracy"] < 0.8
+
+
+def test_marking_again_leaves_chance(spelling, texts):
+    _, row = measure(spelling, texts, {"remark": remarking(spelling)}, meters=PLAIN)
+    assert row["bit_accuracy"] == pytest.approx(0.5, abs=0.06)

@@ -1,0 +1,61 @@
+"""The rows of every finished job, by what they measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ml_collections import ConfigDict
+
+from jaxwm.evaluation.intervals import Estimate
+from jaxwm.evaluation.measure import Row
+from jaxwm.evaluation.study.jobs import LENGTH, SENTENCES, Job
+from jaxwm.evaluation.study.variants import LEARNED, RULE_BASED
+
+
+class Pick(NamedTuple):
+    """Names one row."""
+
+    task: str
+    scheme: str
+    attack: str = "none"
+    length: int = LENGTH
+    seed: int = 0
+    data: str = ""
+
+
+def pick(scheme: str, attack: str, length: int = LENGTH) -> Pick:
+    """Where the plan measures a scheme's first seed, clean or under the paper's two attacks."""
+    if scheme in LEARNED:
+        return Pick("rates", scheme, attack, length)
+    return Pick("dae" if attack == "dae" else "main", scheme, attack)
+
+
+@dataclass(frozen=True)
+class Results:
+    """`jobs` are all that were planned, and `rows` come from those that are done."""
+
+    jobs: Sequence[Job]
+    rows: Sequence[Row]
+    recipe: ConfigDict
+    settings: ConfigDict
+
+    def row(self, wanted: Pick) -> Row | None:
+        if wanted.scheme in RULE_BASED:
+            wanted = wanted._replace(length=SENTENCES)
+        fields = wanted._asdict().items()
+        return next((row for row in self.rows if all(row[k] == v for k, v in fields)), None)
+
+    def estimate(self, wanted: Pick, key: str) -> Estimate | None:
+        """None if the job was not run."""
+        row = self.row(wanted)
+        return None if row is None else Estimate.from_row(row, key)
+
+    def by_seed(self, scheme: str, attack: str) -> dict[int, Row]:
+        """The rows at 0.05 bits per token that the claims rest on."""
+        seeds = range(self.settings.seeds)
+        rows = {seed: self.row(Pick("main", scheme, attack, seed=seed)) for seed in seeds}
+        return {seed: row for seed, row in rows.items() if row}
+
+    def schemes(self, task: str) -> list[str]:
+        """Those for which the plan has a job of this kind."""
+        return list(dict.fromkeys(job.scheme for job in self.jobs if job.task == task))

@@ -1,0 +1,128 @@
+"""A study's folder. Each name holds a digest of all that its content depends on.
+
+So a changed setting never meets a stale result, and leaves the other results in place.
+"""
+
+import dataclasses
+import hashlib
+import inspect
+import json
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from jaxwm.attacks.edits import EDITS
+from jaxwm.attacks.named import load_callable
+from jaxwm.evaluation.study.jobs import Job
+from jaxwm.evaluation.study.variants import LEARNED, RULE_BASED, variant_config
+from jaxwm.game.checkpoints import saved_step
+from jaxwm.game.config import flatten
+from jaxwm.game.run import Run, is_run, reading, write_json
+from jaxwm.schemes.keyed.lexicon import default_lexicon
+
+FORMAT = 1
+
+_NO_EFFECT = ("log_every", "save_every", "microbatch")
+_CALS = ("infill", "nli", "cals_judged", "cals_window")
+_SCHEME_SETTINGS = {"cals": _CALS, "if_robust": ("infill", "robust_epochs", "robust_sentences")}
+_ATTACK_SETTINGS = {
+    "adaptive": "attacker_steps",
+    "dae": "dae_steps",
+    "paraphrase": "paraphraser",
+    **dict.fromkeys(EDITS, "edit_rate"),
+}
+
+
+class Store:
+    """A run under `reuse` that has a variant's config stands in for it."""
+
+    def __init__(
+        self, folder: Path, recipe: ConfigDict, settings: ConfigDict, reuse: Path | None = None
+    ) -> None:
+        self.folder, self.recipe, self.settings = folder, recipe, settings
+        found = [*(reuse.glob("*") if reuse else ()), *folder.glob("runs/*")]
+        self._runs = {_config_digest(Run.open(f).config): f for f in sorted(found) if is_run(f)}
+
+    def config(self, name: str, seed: int) -> ConfigDict:
+        return variant_config(self.recipe, name, seed)
+
+    def run_folder(self, name: str, seed: int) -> Path:
+        key = _config_digest(self.config(name, seed))
+        return self._runs.setdefault(key, self.folder / "runs" / f"{name}-seed{seed}-{key}")
+
+    def is_trained(self, name: str, seed: int) -> bool:
+        folder = self.run_folder(name, seed)
+        return is_run(folder) and saved_step(run := Run.open(folder)) >= run.steps
+
+    def memo(self, scheme: str) -> Path:
+        """Where a rule-based scheme keeps its models' answers."""
+        (folder := self.folder / "memo").mkdir(parents=True, exist_ok=True)
+        return folder / f"{scheme}-{_digest(self._identity(scheme, 0))}.jsonl"
+
+    def path(self, job: Job) -> Path:
+        settings = self.settings
+        inputs = {
+            **dataclasses.asdict(dataclasses.replace(job, parts=())),
+            "scheme": self._identity(job.scheme, job.seed),
+            "attacks": [self._attack_identity(name) for name in job.attacks],
+            "data": _file_digest(job.data) if job.data else _data(self.recipe),
+            "tokens": self.recipe.teacher.model,
+            "longest": job.scheme in RULE_BASED and settings.sentence_words,
+            "meters": [
+                settings.meteor_texts,
+                job.sbert and settings.sbert,
+                job.nli and settings.nli,
+            ],
+        }
+        return self.folder / "results" / f"{job.task}-{_digest(inputs)}.json"
+
+    def save(self, job: Job, result: dict[str, Any]) -> None:
+        write_json(self.path(job), {"format": FORMAT, "scheme": job.scheme, **result})
+
+    def rows(self, job: Job) -> list[dict[str, Any]]:
+        """The job's rows, each saying what it measured, or none if it is not done."""
+        if not (path := self.path(job)).exists():
+            return []
+        data = Path(job.data).name
+        tags = {"task": job.task, "scheme": job.scheme, "seed": job.seed, "data": data}
+        with reading(path):
+            return [tags | row for row in json.loads(path.read_bytes())["rows"]]
+
+    def _identity(self, scheme: str, seed: int) -> Any:
+        if scheme in LEARNED:
+            return _config_digest(self.config(scheme, seed))
+        if scheme in RULE_BASED:
+            return [scheme, *(self.settings[n] for n in _SCHEME_SETTINGS.get(scheme, ["infill"]))]
+        return [scheme, default_lexicon().digest] if scheme == "keyed" else _source(scheme)
+
+    def _attack_identity(self, name: str) -> Any:
+        if name not in _ATTACK_SETTINGS:
+            return _source(name)
+        trained_for = self._identity("ours", 0) if name == "dae" else None
+        return [name, self.settings[_ATTACK_SETTINGS[name]], trained_for]
+
+
+def _source(name: str) -> list[str]:
+    """A user's MODULE:NAME counts as new whenever its file has changed."""
+    module = inspect.getmodule(load_callable(name)) if ":" in name else None
+    file = getattr(module, "__file__", None)
+    return [name, _file_digest(file)] if file else [name]
+
+
+def _data(config: ConfigDict) -> list[str]:
+    data = config.data
+    return [str(Path(data.path).resolve())] if data.path else [data.name, data.subset]
+
+
+def _config_digest(config: ConfigDict) -> str:
+    settings = {name: value for name, value in flatten(config) if name not in _NO_EFFECT}
+    return _digest(settings | {"data.path": _data(config)})
+
+
+def _file_digest(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]

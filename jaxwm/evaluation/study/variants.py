@@ -1,0 +1,60 @@
+"""The schemes that the study compares. The learned ones are settings of one recipe."""
+
+import copy
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from jaxwm.game.config import as_awt
+
+SIDE_INFO = ("original", "half", "diff", "locations")
+
+# Sections 5.3 to 5.5 have D1 = 1, and section 5.4 the simpler MINE.
+_SECTION_5_4 = {"d1": 1.0, "mine.simple": True}
+# In the order of the paper's claims. Variants whose configs come out equal share their runs.
+LEARNED: dict[str, dict[str, Any]] = {
+    "ours": {},
+    "awt": {},
+    "d1_1": {"d1": 1.0},
+    "no_payoff": {"d1": 1.0, "loss.payoff": 0.0},
+    "no_distillation": {"loss.distillation": 0.0},
+    "no_side_info": _SECTION_5_4,
+    **{kind: {**_SECTION_5_4, "side_info": kind} for kind in SIDE_INFO},
+    "no_attacker": {"attacker.iterations": 0},
+    "d1_0": {"d1": 0.0},
+}
+RULE_BASED = ("cals", "if", "if_keyword", "if_robust")
+
+_TITLES = {
+    "ours": "Ours",
+    "awt": "AWT",
+    "d1_0": "Ours, D1 = 0",
+    "d1_1": "Ours, D1 = 1",
+    "no_payoff": "No payoff, D1 = 1",
+    "no_distillation": "No distillation",
+    "no_attacker": "No in-loop attacker",
+    "no_side_info": "K = None",
+    "original": "K = S",
+    "half": "K = Half",
+    "diff": "K = Diff",
+    "locations": "K = Loc",
+    "cals": "CALS",
+    "if": "IF",
+    "if_keyword": "IF, keyword",
+    "if_robust": "IF, robust infill",
+    "keyed": "Keyed",
+}
+
+
+def title(scheme: str) -> str:
+    """A scheme's name in tables and figures."""
+    return _TITLES.get(scheme, scheme)
+
+
+def variant_config(recipe: ConfigDict, name: str, seed: int) -> ConfigDict:
+    """`seed` counts from the recipe's own."""
+    config = as_awt(recipe) if name == "awt" else copy.deepcopy(recipe)
+    config.update_from_flattened_dict(
+        {"side_info": "none", "seed": recipe.seed + seed, **LEARNED[name]}
+    )
+    return config
