@@ -1,0 +1,43 @@
+"""Texts and callers for the service's tests. The lexicon asks no model, so marking is quick."""
+
+import json
+import sys
+from pathlib import Path
+
+import requests
+
+ROOT = Path(__file__).parents[2]
+LEXICON = ROOT / "tests/fixtures/lexicon.txt"
+ESSAY = (ROOT / "examples/essay.md").read_text("utf-8")
+PARAGRAPHS = [" ".join(each.split()) for each in ESSAY.split("\n\n") if len(each) > 100]
+FRENCH = "Presque chaque maison possède une perceuse qui ne sert que quelques minutes par an. " * 3
+COMMAND = [sys.executable, "-m", "jaxwm"]
+
+
+class Caller(requests.Session):
+    def __init__(self, url, token=None):
+        super().__init__()
+        self.url, self.token, self.trust_env = url, token, False
+        self.headers.update({"Authorization": f"Bearer {token}"} if token else {})
+
+    def request(self, method, path, **options):
+        return super().request(method, self.url + path, **{"timeout": 60, **options})
+
+    def mark(self, text=ESSAY, owner="press", route="mark", **fields):
+        return self.post(f"/v1/{route}", json={"text": text, "owner": owner, **fields})
+
+    def verify(self, text, **fields):
+        return self.post("/v1/verify", json={"text": text, **fields})
+
+
+def named(verdict):
+    return [match["owner"] for match in verdict["matches"]]
+
+
+def write_jsonl(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]

@@ -1,0 +1,30 @@
+"""schemathesis against the server's own description."""
+
+import os
+import subprocess
+import sys
+
+# A schema cannot say that a text must be English, or which owners a token has.
+CONFIG = """
+[checks.positive_data_acceptance]
+expected-statuses = ["2xx", "403", "409", "422"]
+[checks.negative_data_rejection]
+expected-statuses = ["400", "401", "403", "404", "405", "415", "422"]
+"""
+
+
+def test_there_is_no_5xx_and_no_departure_from_the_description(press, tmp_path):
+    (tmp_path / "schemathesis.toml").write_text(
+        'headers = { Authorization = "Bearer ${TOKEN}" }' + CONFIG
+    )
+    examples = os.environ.get("JAXWM_TEST_EXAMPLES", "15")
+    options = ["--checks=all", "--seed=1", f"--max-examples={examples}", "--no-color"]
+    run = subprocess.run(
+        [sys.executable, "-m", "schemathesis.cli", "run", f"{press.url}/openapi.json", *options],
+        cwd=tmp_path,
+        env=os.environ | {"TOKEN": press.token, "NO_PROXY": "127.0.0.1"},
+        capture_output=True,
+        text=True,
+    )
+    print(run.stdout, run.stderr)
+    assert run.returncode == 0 and "Tested: 6" in run.stdout

@@ -1,0 +1,93 @@
+"""Who may do what."""
+
+import logging
+
+from jaxwm import cli
+from jaxwm.ownership.home import Home
+from tests.service.support import ESSAY, Caller, named
+
+
+def test_a_token_is_printed_alone_stored_hashed_and_revoked_at_once(press, home, command, capsys):
+    assert cli.run(["token", "create", "--owner", "press", f"--home={home.folder}"]) == 0
+    [secret] = capsys.readouterr().out.splitlines()
+    _, number, random_part = secret.split("_")
+    assert not any(random_part.encode() in path.read_bytes() for path in home.folder.iterdir())
+    assert random_part not in str(command("token", "list"))
+    with Caller(press.url, secret) as caller:
+        assert caller.get("/v1/owners").json()["owners"] == ["press"]
+        assert command("token", "revoke", number)[0] == 0
+        assert caller.verify(ESSAY).status_code == 401
+
+
+def test_token_commands_refuse_what_they_cannot_do(command):
+    assert "Not registered" in command("token", "create", "--owner", "nobody")[1]["error"]
+    assert "rights" in command("token", "create", "--owner=press", "--rights=all")[1]["error"]
+    assert "no token 9" in command("token", "revoke", "9")[1]["error"]
+
+
+def test_only_health_answers_without_a_good_token(press):
+    for secret in (None, "jaxwm_1_guess", press.token + "0"):
+        with Caller(press.url, secret) as caller:
+            owners = caller.get("/v1/owners"), caller.post("/v1/owners", json={"name": "new"})
+            for answer in (*owners, caller.mark(), caller.mark(route="preview"), caller.verify("")):
+                assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
+            assert caller.get("/v1/health").json() == {"status": "ok"}
+
+
+def test_rights_are_separate(serve):
+    caller = serve()
+    marker, verifier = caller(rights=["mark"]), caller(rights=["verify"])
+    marked = marker.mark().json()["text"]
+    assert named(verifier.verify(marked).json()) == ["press"]
+    refused = marker.verify(marked), verifier.mark(), marker.post("/v1/owners", json={"name": "x"})
+    assert [each.status_code for each in refused] == [403, 403, 403]
+
+
+def test_a_token_acts_only_for_its_own_owners(serve):
+    caller = serve()
+    press, rival, operator = caller(), caller(["rival"]), caller(None)
+    marked = press.mark().json()["text"]
+    assert rival.verify(marked).json()["verdict"] == "no-match"
+    assert named(operator.verify(marked).json()) == ["press"]
+    for name in ("press", "nobody"):
+        assert rival.mark(owner=name).status_code == 403
+        assert rival.verify(marked, owner=name).status_code == 403
+    assert rival.post("/v1/owners", json={"name": "press"}).status_code == 409
+    assert [rival.post("/v1/owners", json={"name": "new"}).status_code for _ in "12"] == [201, 200]
+    assert rival.get("/v1/owners").json()["owners"] == ["rival", "new"]
+    assert press.get("/v1/owners").json()["owners"] == ["press"]
+
+
+def test_verification_is_limited_for_each_token_across_servers(serve):
+    caller, elsewhere = serve("2/hour"), serve("2/hour")
+    press = caller()
+    with Caller(elsewhere().url, press.token) as same_token:
+        answers = [each.verify(ESSAY) for each in (press, same_token, press, same_token)]
+    assert [each.status_code for each in answers] == [200, 200, 429, 429]
+    assert 1700 < int(answers[-1].headers["Retry-After"]) <= 1800
+    assert caller().verify(ESSAY).status_code == press.mark().status_code == 200
+
+
+def test_marking_is_no_unlimited_verifier(serve):
+    marker = serve("2/hour")(rights=["mark"])
+    marked = marker.mark().json()["text"]
+    assert [marker.mark(marked).status_code for _ in range(3)] == [409, 409, 429]
+
+
+def test_no_key_token_or_document_reaches_the_log(press, home, caplog, monkeypatch):
+    def fault(self, manuscript, *_, **__):
+        raise ValueError(manuscript.text)
+
+    caplog.set_level(logging.DEBUG, "jaxwm.service")
+    caplog.set_level(logging.INFO)
+    press.mark()
+    press.mark(unknown=ESSAY)
+    press.get(f"/v1/owners?token={press.token}")
+    press.get(f"/{press.token}")
+    monkeypatch.setattr(Home, "verify", fault)
+    answer = press.verify(ESSAY)
+    press.get("/v1/health")
+    assert answer.status_code == 500 and "drill" not in answer.text
+    assert "POST /v1/mark 200" in caplog.text and "ValueError" in caplog.text
+    keys = [key.secret.hex() for key in home.vault.keys().values()]
+    assert not any(secret in caplog.text for secret in ("drill", press.token[-48:], *keys))
