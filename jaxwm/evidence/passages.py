@@ -30,8 +30,7 @@ class Passage(NamedTuple):
 
 
 def locate(reading: Reading, key: bytes, finding: Finding) -> Passage:
-    targets = Targets(key, [finding.owner])
-    earned = np.array([points((slot,), targets)[0] for slot in reading.slots])
+    earned = points(reading.slots, Targets(key, [finding.owner]))[:, 0]
     mean, variance, agrees_by_chance = np.array([_summary(odds((s,))) for s in reading.slots]).T
     window = reading.trials[finding.trial].terms
     if window[0] >= len(reading.slots):  # Runs are spread over the whole text.

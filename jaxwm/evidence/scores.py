@@ -2,18 +2,16 @@
 
 import functools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 
 import numpy as np
 
-from jaxwm.evidence.slots import Slot, distinct
-from jaxwm.evidence.tails import Odds, Sum
-from jaxwm.evidence.targets import Targets
+from jaxwm.evidence.slots import Slot
+from jaxwm.evidence.tails import Odds
+from jaxwm.evidence.targets import Question, Targets
 
-# What earns points together: one slot, or several with known `fitting` that must all agree.
-Term = tuple[Slot, ...]
+_CELLS_AT_ONCE = 2**16  # Slots times owners, so that the work stays in the processor's cache.
 
 
 def scorable(slots: Iterable[Slot]) -> list[Slot]:
@@ -21,47 +19,53 @@ def scorable(slots: Iterable[Slot]) -> list[Slot]:
     return [s for s in slots if (s.weight if s.fitting is None else len(s.fitting) > 1)]
 
 
-def points(term: Term, targets: Targets) -> np.ndarray:
-    """What a term earns for each owner.
+def points(slots: Sequence[Slot], targets: Targets) -> np.ndarray:
+    """What each slot earns for each owner, as uint8 of shape [slots, owners].
 
     Where the fitting members are known, the marker took the best of them, so only that counts.
     Otherwise it took the best of an unknown few, and points rise evenly with the rank.
     """
-    slot = term[0]
-    if slot.fitting is None:
-        beaten = targets.beaten(slot.identity, range(slot.size), slot.value)
-        return _ladder(slot.size, slot.weight).take(beaten)
-    agrees = np.logical_and.reduce([_is_best(slot, targets) for slot in term])
-    return agrees * np.int32(odds(term)[-1][0])
+    kinds: dict[tuple[int, bool], list[int]] = defaultdict(list)
+    for row, slot in enumerate(slots):
+        kinds[len(slot.fitting or range(slot.size)), slot.fitting is None].append(row)
+    earned = np.empty((len(slots), len(targets.owners)), np.uint8)
+    step = max(1, _CELLS_AT_ONCE // len(targets.owners))
+    for (size, blind), alike in kinds.items():
+        for rows in (alike[start : start + step] for start in range(0, len(alike), step)):
+            beaten = targets.beaten([_question(slots[row]) for row in rows])
+            if blind:
+                weights = np.array([[slots[row].weight] for row in rows], np.uint16)
+                earned[rows] = _ladder(beaten, size, weights)
+            else:
+                earned[rows] = (beaten == size - 1) * np.uint8(_prize(size))
+    return earned
 
 
-def odds(term: Term) -> Odds:
-    """The distribution of `points` over keys."""
-    if term[0].fitting is None:
-        return _ladder_odds(term[0].size, term[0].weight)
-    ways = math.prod(len(slot.fitting or ()) for slot in term)
-    # 4 log2(ways + 1): the likelihood ratio's weight if half of the terms come from the owner.
-    return ((0, ways - 1), (((ways + 1) ** 4).bit_length(), 1))
+def odds(slots: Sequence[Slot]) -> Odds:
+    """The distribution over keys of one slot's points, or of a run's.
+
+    A run is several slots with known `fitting`. It earns points only if all of them do.
+    """
+    if slots[0].fitting is None:
+        return _ladder_odds(slots[0].size, slots[0].weight)
+    ways = math.prod(len(slot.fitting or ()) for slot in slots)
+    return ((0, ways - 1), (_prize(ways), 1))
 
 
-def p_value(slots: Sequence[Slot], key: bytes, owner: int) -> Fraction:
-    """The chance over keys that these slots agree so well with one owner; not corrected."""
-    terms = [(slot,) for slot in distinct(scorable(slots))]
-    targets = Targets(key, [owner])
-    return Sum(map(odds, terms)).tail(sum(int(points(term, targets)[0]) for term in terms))
+def _question(slot: Slot) -> Question:
+    return slot.identity, slot.fitting or tuple(range(slot.size)), slot.value
 
 
-def _is_best(slot: Slot, targets: Targets) -> np.ndarray:
-    members = slot.fitting or ()
-    return targets.beaten(slot.identity, members, slot.value) == len(members) - 1
+def _prize(ways: int) -> int:
+    """4 log2(ways + 1): the likelihood ratio's weight if half of the text is the owner's."""
+    return ((ways + 1) ** 4).bit_length()
 
 
-@functools.cache
-def _ladder(size: int, weight: int) -> np.ndarray:
+def _ladder(beaten: np.ndarray, size: int, weight: np.ndarray | int) -> np.ndarray:
     """Points by the number of members beaten: from 0 to twice the weight."""
-    return ((4 * weight * np.arange(size) + size - 1) // (2 * (size - 1))).astype(np.int32)
+    return (4 * weight * beaten + (size - 1)) // (2 * (size - 1))
 
 
 @functools.cache
 def _ladder_odds(size: int, weight: int) -> Odds:
-    return tuple(Counter(_ladder(size, weight).tolist()).items())
+    return tuple(Counter(_ladder(np.arange(size), size, weight).tolist()).items())

@@ -14,8 +14,8 @@ from jaxwm.evidence.tails import Odds, Sum
 from jaxwm.evidence.targets import Targets
 from jaxwm.evidence.trials import Reading
 
-_SCORES_HELD = 2**25  # Trials times owners.
-_OWNERS_AT_ONCE = 2**17
+_POINTS_HELD = 2**27  # Terms times owners.
+_OWNERS_AT_ONCE = 2**14
 _TERMS_AT_ONCE = 32
 _TRIALS_COMPARED = 3  # Once an owner is found, further trials could only sharpen the p-value.
 _UNIT = 256  # Means and variances are fixed-point, so that every comparison is of integers.
@@ -32,24 +32,26 @@ class Search:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        self._odds = [odds(term) for term in reading.terms]
+        terms = [*([row] for row in range(len(reading.slots))), *reading.runs]
+        self._odds = [odds([reading.slots[row] for row in term]) for term in terms]
         moments = np.array([_moments(each) for each in self._odds], np.int64).reshape(-1, 2)
         self._moments = [moments[trial.terms].sum(axis=0).tolist() for trial in reading.trials]
         self._chances: dict[tuple[int, int], Fraction] = {}
+        self._floors: dict[Fraction, np.ndarray] = {}
 
     def find(self, key: bytes, owners: np.ndarray, level: Fraction) -> Iterator[Finding]:
         """The owners whose chance is at most `level`, which any innocent one is that rarely."""
-        floors = np.array([self._floor(trial, level) for trial in range(len(self._moments))])
-        step = max(1, min(_OWNERS_AT_ONCE, _SCORES_HELD // len(floors)))
+        if level not in self._floors:
+            trials = range(len(self._moments))
+            self._floors[level] = np.array([self._floor(trial, level) for trial in trials])
+        floors = self._floors[level]
+        step = max(1, min(_OWNERS_AT_ONCE, _POINTS_HELD // (len(self._odds) + 1)))
         for start in range(0, len(owners), step):
             targets = Targets(key, owners[start : start + step])
             scores = self._scores(targets)
-            promising = scores >= floors[:, None]
-            for column in np.flatnonzero(promising.any(axis=0)):
-                trials = np.flatnonzero(promising[:, column]).tolist()
-                chance, trial = self._best(trials, scores[:, column].tolist(), level)
-                if chance <= level:
-                    yield Finding(int(targets.owners[column]), chance, trial)
+            for column in np.flatnonzero((scores >= floors[:, None]).any(axis=0)):
+                if best := self._best(scores[:, column], level):
+                    yield Finding(int(targets.owners[column]), *best)
 
     def whole_chance(self, key: bytes, owner: int) -> Fraction:
         """One owner's chance from the first trial, the whole text. `find` gives at most this."""
@@ -58,12 +60,20 @@ class Search:
     def _scores(self, targets: Targets) -> np.ndarray:
         """Shape [trials, owners]. Sums of a few small integers are exact in float32."""
         scores = np.zeros((len(self._moments), len(targets.owners)), np.int32)
-        earned = np.zeros((_TERMS_AT_ONCE, len(targets.owners)), np.float32)
+        earned = self._earned(targets)
         for start, trials, counted in self._blocks:
-            for row, term in enumerate(self._reading.terms[start : start + _TERMS_AT_ONCE]):
-                earned[row] = points(term, targets)
-            scores[trials] += (counted @ earned).astype(np.int32)
+            block = earned[start : start + _TERMS_AT_ONCE].astype(np.float32)
+            scores[trials] += (counted[:, : len(block)] @ block).astype(np.int32)
         return scores
+
+    def _earned(self, targets: Targets) -> np.ndarray:
+        """Shape [terms, owners]."""
+        earned = points(self._reading.slots, targets)
+        runs = [
+            earned[run].all(axis=0) * np.uint8(self._odds[term][-1][0])
+            for term, run in enumerate(self._reading.runs, len(earned))
+        ]
+        return np.concatenate([earned, np.array(runs)]) if runs else earned
 
     @functools.cached_property
     def _blocks(self) -> list[tuple[int, list[int], np.ndarray]]:
@@ -84,17 +94,22 @@ class Search:
         bits = int(self._reading.trials[trial].share ** -1 / level).bit_length()
         return (mean + math.isqrt(variance * _UNIT * max(0, bits - 3) // 2)) // _UNIT
 
-    def _best(self, trials: list[int], scores: list[int], level: Fraction) -> tuple[Fraction, int]:
+    def _best(self, scores: np.ndarray, level: Fraction) -> tuple[Fraction, int] | None:
+        """An owner's least chance within `level`, and its trial. Each miss raises a floor."""
+
         def promise(trial: int) -> tuple[bool, int]:
             mean, variance = self._moments[trial]
-            return trial == 0, (scores[trial] * _UNIT - mean) ** 2 // (variance + 1)
+            return trial == 0, (int(scores[trial]) * _UNIT - mean) ** 2 // (variance + 1)
 
-        tried: list[tuple[Fraction, int]] = []
-        for trial in sorted(trials, key=promise, reverse=True):
-            tried.append((self._chance(trial, scores[trial]), trial))
-            if len(tried) >= _TRIALS_COMPARED and min(tried)[0] <= level:
+        floors, passed = self._floors[level], list[tuple[Fraction, int]]()
+        for trial in sorted(np.flatnonzero(scores >= floors).tolist(), key=promise, reverse=True):
+            if (chance := self._chance(trial, int(scores[trial]))) > level:
+                floors[trial] = scores[trial] + 1
+                continue
+            passed.append((chance, trial))
+            if len(passed) == _TRIALS_COMPARED:
                 break
-        return min(tried)
+        return min(passed, default=None)
 
     def _chance(self, trial: int, score: int) -> Fraction:
         if (trial, score) not in self._chances:

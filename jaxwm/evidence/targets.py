@@ -13,6 +13,9 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 _DOMAIN = b"jaxwm/1/targets\0"
 _LANES = 8
+_ECB = modes.ECB()
+
+Question = tuple[bytes, tuple[int, ...], int]  # An identity, its members, and the one shown.
 
 
 class Targets:
@@ -21,30 +24,39 @@ class Targets:
     def __init__(self, key: bytes, owners: Sequence[int] | np.ndarray) -> None:
         self.owners = np.asarray(owners, dtype=np.int64)
         self._key = key
-        self._blocks, block_of = np.unique(self.owners // _LANES, return_inverse=True)
+        blocks = self.owners // _LANES
+        begins = np.diff(blocks, prepend=-1) != 0  # Neighbours in one block share it.
+        self._blocks, block_of = blocks[begins], np.cumsum(begins) - 1
         self._lanes = _as_slice(block_of * _LANES + self.owners % _LANES)
         self._counters: dict[tuple[int, ...], bytes] = {}
 
     def priorities(self, identity: bytes, members: Sequence[int]) -> np.ndarray:
         """Independent uniform uint16 values, of shape [members, owners]."""
-        seed = hmac.digest(self._key, _DOMAIN + identity, "sha256")
-        # ECB over counter blocks is counter mode with random access.
-        cipher = Cipher(algorithms.AES(seed), modes.ECB()).encryptor()
-        stream = np.frombuffer(cipher.update(self._counter_blocks(tuple(members))), "<u2")
+        stream = np.frombuffer(self._stream(identity, tuple(members)), "<u2")
         return stream.reshape(len(members), -1)[:, self._lanes]
 
     def best(self, identity: bytes, members: Sequence[int]) -> np.ndarray:
         """Each owner's target among `members`. A tie goes to the member listed first."""
         return np.asarray(members)[self.priorities(identity, members).argmax(axis=0)]
 
-    def beaten(self, identity: bytes, members: Sequence[int], value: int) -> np.ndarray:
-        """How many of `members` each owner ranks below `value`.
+    def beaten(self, questions: Sequence[Question]) -> np.ndarray:
+        """How many members each owner ranks below the value, of shape [questions, owners].
 
-        A tie (one pair in 65,536) counts against `value`, so the result is never larger than
-        under a uniform permutation, and a tail computed for one is an upper bound.
+        The questions have equally many members. A tie (one pair in 65,536) counts against the
+        value, so the result is never larger than under a uniform permutation, and a tail computed
+        for one is an upper bound.
         """
-        priorities = self.priorities(identity, members)
-        return (priorities < priorities[members.index(value)]).sum(axis=0, dtype=np.uint16)
+        streams = b"".join(self._stream(identity, members) for identity, members, _ in questions)
+        shape = len(questions), len(questions[0][1]), -1
+        priorities = np.frombuffer(streams, "<u2").reshape(shape)[..., self._lanes]
+        places = [members.index(value) for _, members, value in questions]
+        shown = priorities[np.arange(len(questions)), places]
+        return (priorities < shown[:, None]).view(np.uint8).sum(axis=1, dtype=np.uint8)
+
+    def _stream(self, identity: bytes, members: tuple[int, ...]) -> bytes:
+        seed = hmac.digest(self._key, _DOMAIN + identity, "sha256")
+        # ECB over counter blocks is counter mode with random access.
+        return Cipher(algorithms.AES(seed), _ECB).encryptor().update(self._counter_blocks(members))
 
     def _counter_blocks(self, members: tuple[int, ...]) -> bytes:
         if members not in self._counters:

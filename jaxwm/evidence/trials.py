@@ -5,13 +5,13 @@ shares sum to at most 1.
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from jaxwm.evidence.scores import Term, scorable
+from jaxwm.evidence.scores import scorable
 from jaxwm.evidence.slots import FULL_WEIGHT, Slot, distinct
 
 _WINDOWS_SHARE = Fraction(1, 4)
@@ -21,7 +21,7 @@ _LONGEST_RUN = 8  # One edit voids a run.
 
 
 class Trial(NamedTuple):
-    terms: np.ndarray  # Ascending indices into `Reading.terms`, with no identity twice.
+    terms: np.ndarray  # Ascending, into a reading's slots and then its runs. No identity twice.
     share: Fraction
 
 
@@ -29,18 +29,22 @@ class Reading:
     """A text's scorable slots, and the trials to run on them.
 
     The first trial is the whole text. Windows find a mark inside other text. Runs find one whose
-    paragraphs were mixed with those of other copies: a run scores only if all its slots agree.
+    paragraphs or sentences were mixed with those of other copies.
 
     Args:
       slots: In the order of the text.
-      runs: Slots with known `fitting` that a mixer would copy together, such as by paragraph.
+      divisions: Ways in which a mixer might cut the text up, each with a label for every slot.
+        Neighbours with one label would be copied together. Only for slots with known `fitting`.
     """
 
-    def __init__(self, slots: Sequence[Slot], runs: Sequence[Sequence[Slot]] = ()) -> None:
+    def __init__(self, slots: Sequence[Slot], divisions: Sequence[Sequence[Hashable]] = ()) -> None:
         self.slots = scorable(slots)
-        self.terms: list[Term] = [(slot,) for slot in self.slots]
+        self.runs: list[list[int]] = []  # Indices into `slots`.
         self._earlier = _earlier_occurrences(self.slots)
-        parts = [*self._window_trials(), *self._run_trials(runs)]
+        parts = list(self._window_trials())
+        for labels in divisions:
+            kept = [label for slot, label in zip(slots, labels, strict=True) if scorable([slot])]
+            parts += self._run_trials(kept, _RUNS_SHARE / len(divisions))
         rest = 1 - sum((trial.share for trial in parts), Fraction(0))
         self.trials = [Trial(self._window(0, len(self.slots)), rest), *parts]
 
@@ -60,12 +64,14 @@ class Reading:
                 share = _WINDOWS_SHARE / (len(sizes) * len(starts))
                 yield Trial(self._window(start, start + size), share)
 
-    def _run_trials(self, runs: Sequence[Sequence[Slot]]) -> Iterator[Trial]:
-        counted = {s for s in distinct(scorable(itertools.chain.from_iterable(runs))) if s.fitting}
-        terms = [term for run in runs for term in _cut([s for s in run if s in counted])]
-        if len(terms) > 1:
-            self.terms += terms
-            yield Trial(np.arange(len(self.slots), len(self.terms)), _RUNS_SHARE)
+    def _run_trials(self, labels: Sequence[Hashable], share: Fraction) -> Iterator[Trial]:
+        counted = self._window(0, len(self.slots)).tolist()
+        groups = itertools.groupby(counted, key=labels.__getitem__)
+        runs = [run for _, group in groups for run in _cut(list(group))]
+        if 1 < len(runs) < len(counted):
+            first = len(self.slots) + len(self.runs)
+            self.runs += runs
+            yield Trial(first + np.arange(len(runs)), share)
 
 
 def _choices(slots: Sequence[Slot], bits: bool = False) -> int:
@@ -99,9 +105,7 @@ def _earlier_occurrences(slots: Sequence[Slot]) -> np.ndarray:
     return earlier
 
 
-def _cut(run: list[Slot]) -> list[Term]:
+def _cut(run: list[int]) -> list[list[int]]:
     """Cuts a run into the fewest pieces of about equal length that are short enough."""
     pieces = -(-len(run) // _LONGEST_RUN)
-    return [
-        tuple(run[len(run) * i // pieces : len(run) * (i + 1) // pieces]) for i in range(pieces)
-    ]
+    return [run[len(run) * i // pieces : len(run) * (i + 1) // pieces] for i in range(pieces)]

@@ -15,13 +15,12 @@ class Alignment:
         for place, identity in enumerate(self._identities):
             self._places[identity].append(place)
 
-    def twins(self, original: Sequence[Slot]) -> dict[int, Slot]:
-        """The original's slot for each place that has one.
+    def twins(self, identities: list[bytes]) -> dict[int, int]:
+        """For each place that has a twin, its index among the identities of an original's slots.
 
         An identity may occur twice in the original, or by chance in unrelated text. So a twin must
         also share a neighbour, and the one that shares the most wins.
         """
-        identities = [slot.identity for slot in original]
         vouched: dict[tuple[bytes, bytes], int] = {}
         for index, identity in enumerate(identities):
             if identity in self._places:
@@ -32,7 +31,7 @@ class Alignment:
             for place in self._places[identity]:
                 pairs = ((identity, other) for other in _neighbours(self._identities, place))
                 if votes := [vouched[pair] for pair in pairs if pair in vouched]:
-                    twins[place] = original[max(votes, key=votes.count)]
+                    twins[place] = max(votes, key=votes.count)
         return twins
 
 

@@ -35,12 +35,12 @@ class KeyedMarker:
         return read_slots(text, self._lexicon)
 
     def read_with(
-        self, text: str, original: Original, pairs: Sequence[tuple[Slot, Slot]]
+        self, text: str, original: Original, pairs: Sequence[tuple[Slot, int]]
     ) -> list[Slot | None]:
         fitting = {
             n.start: tuple(sorted([n.value, *(s[0] for s in n.swaps)])) for n in _notes(original)
         }
-        found = ((slot, fitting.get(twin.span[0], ())) for slot, twin in pairs)
+        found = ((slot, fitting.get(start, ())) for slot, start in pairs)
         return [slot._replace(fitting=fit) if slot.value in fit else None for slot, fit in found]
 
     def survey(self, document: Document, settings: Settings, progress: Progress | None) -> Original:
@@ -61,7 +61,7 @@ class KeyedMarker:
                 (m, e.start, e.end, e.replacement) for m, e in edits if document.can_edit(e)
             ]:
                 notes.append(_Note(slot.span[0], slot.identity.hex(), slot.value, swaps))
-        return Original(document.prose.text, notes)
+        return Original.of(document.prose.text, self.read(document.prose.text), notes)
 
     def options(self, original: Original) -> list[Edit]:
         return [edit for note in _notes(original) for edit in note.edits().values()]

@@ -4,7 +4,7 @@ import itertools
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from jaxwm.ownership.database import Database
 from jaxwm.ownership.markers import Marker, Original
 
 _STORED_SHARE = Fraction(3, 4)
+_SENTENCE_END = r"""[.!?][)"'”’]*\s|\n\s*\n"""
 SEPARATOR = "\n\n"  # Between pooled texts.
 
 
@@ -41,7 +42,8 @@ class Twinned(NamedTuple):
 
     slot: Slot
     source: str
-    paragraph: int  # In the original.
+    paragraph: int  # In the original, as is the sentence.
+    sentence: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,15 +84,18 @@ class Suspect:
         self._marker, self._text, self._slots = marker, text, slots
         self._alignment = Alignment(slots)
 
-    def twinned(self, source: str, original: Original, own: list[Slot]) -> dict[int, Twinned]:
-        """What an original with slots `own` says about each of this text's slots, by place."""
-        twins = sorted(self._alignment.twins(own).items())
-        pairs = [(self._slots[place], twin) for place, twin in twins]
-        breaks = [match.start() for match in re.finditer(_paragraph_end(original), original.text)]
+    def twinned(self, source: str, original: Original) -> dict[int, Twinned]:
+        """What an original says about each of this text's slots, by place."""
+        twins = sorted(self._alignment.twins(original.identities()).items())
+        pairs = [(self._slots[place], original.places[twin][0]) for place, twin in twins]
         read = self._marker.read_with(self._text, original, pairs)
+        ends = [
+            [match.start() for match in re.finditer(end, original.text)]
+            for end in (_paragraph_end(original), _SENTENCE_END)
+        ]
         return {
-            place: Twinned(slot, source, bisect_right(breaks, twin.span[0]))
-            for (place, twin), slot in zip(twins, read, strict=True)
+            place: Twinned(slot, source, *(bisect_right(each, start) for each in ends))
+            for (place, _), (_, start), slot in zip(twins, pairs, read, strict=True)
             if slot is not None
         }
 
@@ -103,7 +108,7 @@ class Suspect:
         readings = {}
         for source in sources:
             if original := originals.load(database, source):
-                readings[source] = self.twinned(source, original, self._marker.read(original.text))
+                readings[source] = self.twinned(source, original)
         for received, records in _by_originals_received(database, sources, owners).items():
             merged = {p: t for source in reversed(received) for p, t in readings[source].items()}
             twinned = [merged[place] for place in sorted(merged)]
@@ -111,8 +116,11 @@ class Suspect:
 
 
 def stored_reading(twinned: Sequence[Twinned]) -> Reading:
-    runs = itertools.groupby(twinned, key=lambda each: (each.source, each.paragraph))
-    return Reading([t.slot for t in twinned], [[t.slot for t in run] for _, run in runs])
+    paragraphs = [(each.source, each.paragraph) for each in twinned]
+    sentences = [(each.source, each.sentence) for each in twinned]
+    # A slot whose fitting members are unknown cannot join a run.
+    known = all(each.slot.fitting for each in twinned)
+    return Reading([each.slot for each in twinned], [paragraphs, sentences] if known else [])
 
 
 def _paragraph_end(original: Original) -> str:
@@ -134,6 +142,10 @@ def _by_originals_received(
     return groups
 
 
+def id_array(ids: Iterable[int]) -> np.ndarray:
+    return np.array(sorted(set(ids)), np.int64)
+
+
 def _by_key(records: Sequence[Record]) -> dict[str, np.ndarray]:
     keys = dict.fromkeys(record.key for record in records)
-    return {key: np.unique([r.owner for r in records if r.key == key]) for key in keys}
+    return {key: id_array(r.owner for r in records if r.key == key) for key in keys}

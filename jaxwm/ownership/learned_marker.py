@@ -47,7 +47,7 @@ class LearnedMarker:
         return [slot._replace(weight=0) for slot in slots] if self.needs_original else slots
 
     def read_with(
-        self, text: str, original: Original, pairs: Sequence[tuple[Slot, Slot]]
+        self, text: str, original: Original, pairs: Sequence[tuple[Slot, int]]
     ) -> list[Slot | None]:
         if not self.needs_original:
             return [slot for slot, _ in pairs]
@@ -67,7 +67,7 @@ class LearnedMarker:
                 [astuple(e) for e in edits[bits] if document.can_edit(e)] for bits in sorted(edits)
             ]
             notes.append(([identity.hex() for identity in identities], rows))
-        return Original(prose.text, notes)
+        return Original.of(prose.text, self.read(prose.text), notes)
 
     def options(self, original: Original) -> list[Edit]:
         return list({Edit(*edit) for _, rows in original.notes for row in rows for edit in row})

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from jaxwm.evidence.slots import Slot
 from jaxwm.evidence.targets import Targets
 from jaxwm.text.documents import Document
 from jaxwm.text.prose import Edit
+
+if TYPE_CHECKING:
+    from jaxwm.schemes.keyed.choices import Judge
 
 Progress = Callable[[int, int], None]  # Work done, and work in all.
 KEYED, LEARNED = "keyed", "learned"
@@ -21,7 +24,8 @@ class Settings:
     Attributes:
       scheme: "keyed", or the folder of a learned run.
       lexicon: A lexicon file, in place of the one that comes with jaxwm.
-      model: The masked language model that judges swaps, by hub name or folder.
+      model: The masked language model that judges swaps, by hub name or folder. Tests and
+        benchmarks pass a `Judge`.
       protect: Words and phrases to leave alone.
       dialogue: Whether text in quotation marks is the author's own, and may be marked.
       store: Whether the registry keeps the original, with which far fewer words verify.
@@ -30,7 +34,7 @@ class Settings:
 
     scheme: str | os.PathLike[str] = KEYED
     lexicon: str | os.PathLike[str] | None = None
-    model: str | None = None
+    model: "str | Judge | None" = None
     protect: Collection[str] = ()
     dialogue: bool = False
     store: bool = True
@@ -42,10 +46,23 @@ class Settings:
 
 
 class Original(NamedTuple):
-    """A text, and what a scheme noted about it before any key was used, as JSON values."""
+    """A text and what a scheme found in it before any key was used, as JSON values.
+
+    Attributes:
+      places: The start and hexadecimal identity of every slot, so that it is never read again.
+      notes: The scheme's own.
+    """
 
     text: str
+    places: list[tuple[int, str]]
     notes: Any
+
+    @classmethod
+    def of(cls, text: str, slots: Sequence[Slot], notes: Any) -> "Original":
+        return cls(text, [(slot.span[0], slot.identity.hex()) for slot in slots], notes)
+
+    def identities(self) -> list[bytes]:
+        return [bytes.fromhex(identity) for _, identity in self.places]
 
 
 class Marker(Protocol):
@@ -59,9 +76,9 @@ class Marker(Protocol):
         """Every slot, in order, from the text alone."""
 
     def read_with(
-        self, text: str, original: Original, pairs: Sequence[tuple[Slot, Slot]]
+        self, text: str, original: Original, pairs: Sequence[tuple[Slot, int]]
     ) -> list[Slot | None]:
-        """For each slot of `text` and its twin in `original`, the slot to score, if any."""
+        """For each slot of `text` and where its twin starts in `original`, the slot to score."""
 
     def survey(self, document: Document, settings: Settings, progress: Progress | None) -> Original:
         """The work that all recipients share. It sees no key."""

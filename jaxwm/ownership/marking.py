@@ -86,8 +86,7 @@ class Proposal:
         with self._vault.database.write() as connection:
             catalogue.record(connection, self._marker)
             if self.settings.store:
-                scheme, slots = self._marker.digest, self._gauge.slots
-                originals.store(connection, self._source, scheme, self._original, slots)
+                originals.store(connection, self._source, self._marker.digest, self._original)
             records = copies.add(connection, self._source, [record for _, record in drafts])
         return [
             replace(copy, marked_at=record.marked_at)
@@ -169,4 +168,4 @@ def _refuse_marked(vault: Vault, inquiry: Inquiry) -> None:
 def _source(manuscript: Manuscript, marker: Marker, settings: Settings) -> str:
     content = hashlib.sha256(manuscript.data).hexdigest(), manuscript.document.format
     shaping = marker.digest, settings.model, settings.protect, settings.dialogue
-    return copies.text_digest(json.dumps([*content, *shaping]))
+    return copies.text_digest(json.dumps([*content, *shaping], default=repr))

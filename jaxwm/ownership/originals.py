@@ -21,19 +21,17 @@ _BOILERPLATE = 1000  # A shingle in more originals than this tells none of them 
 _MOST_OWNERS_IN_QUERY = 5000
 
 
-def shingles_of(slots: Sequence[Slot]) -> set[int]:
+def shingles_of(identities: Sequence[bytes]) -> set[int]:
     """Hashes of neighbouring identities. They are rare, and the same in every copy."""
-    pairs = (first.identity + second.identity for first, second in itertools.pairwise(slots))
+    pairs = (first + second for first, second in itertools.pairwise(identities))
     return {int.from_bytes(hashlib.sha256(pair).digest()[:8], "big", signed=True) for pair in pairs}
 
 
-def store(
-    connection: sql.Connection, source: str, scheme: str, original: Original, slots: Sequence[Slot]
-) -> None:
+def store(connection: sql.Connection, source: str, scheme: str, original: Original) -> None:
     """Under the write lock. An original that is already there stays as it is."""
     if connection.scalar(sql.select(originals.c.id).where(originals.c.source == source)):
         return
-    indexed = shingles_of(slots)
+    indexed = shingles_of(original.identities())
     if len(indexed) > _ALL_INDEXED:
         indexed = {shingle for shingle in indexed if shingle % 4 == 0}
     number = next_id(connection, originals)
@@ -57,7 +55,7 @@ def resembling(
     database: Database, scheme: str, slots: Sequence[Slot], owners: Sequence[int] | None
 ) -> list[str]:
     """The sources of the originals that these slots seem to come from, the likeliest first."""
-    holders = _holders(database, shingles_of(slots), owners)
+    holders = _holders(database, shingles_of([slot.identity for slot in slots]), owners)
     hits = Counter(itertools.chain.from_iterable(holders))
     # An original that shares a passage with a far better candidate adds nothing to it.
     useful: set[int] = set()

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
-
 from jaxwm.errors import JaxwmError
 from jaxwm.evidence.passages import locate
 from jaxwm.evidence.search import Finding, Search
 from jaxwm.evidence.tails import round_up
 from jaxwm.evidence.trials import Reading
 from jaxwm.ownership import copies
-from jaxwm.ownership.leads import SEPARATOR, Lead, Suspect, read_all, tally
+from jaxwm.ownership.leads import SEPARATOR, Lead, Suspect, id_array, read_all, tally
 from jaxwm.ownership.markers import Marker
 from jaxwm.ownership.vault import Vault
 from jaxwm.ownership.verdicts import Match, Verdict
@@ -57,7 +55,7 @@ class Inquiry:
     ) -> None:
         self._vault = vault
         self.text = SEPARATOR.join(texts)
-        self.owners = vault.owners.ids() if owners is None else np.unique(owners).astype(np.int64)
+        self.owners = vault.owners.ids() if owners is None else id_array(owners)
         self.leads: list[Lead] = []
         for marker in markers:
             slots = read_all(marker, texts)

@@ -40,4 +40,4 @@ def test_three_owners_say_nothing_about_a_fourth():
 def test_the_best_member_beats_the_others():
     targets = Targets(KEY, [5])
     best = int(targets.best(b"slot", (0, 2, 5))[0])
-    assert targets.beaten(b"slot", (0, 2, 5), best).tolist() == [2]
+    assert targets.beaten([(b"slot", (0, 2, 5), best)]).tolist() == [[2]]
