@@ -1,6 +1,8 @@
 """What the scripts in `launch/` share: errors without tracebacks, and exit codes."""
 
+import ctypes
 import os
+import platform
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -15,6 +17,7 @@ def launch(main: Callable[[], None]) -> NoReturn:
     """Parses the flags and calls `main`. Bad input exits with 2, and a signal with 128 + itself."""
     # JAX would take most of a GPU's memory, which the PyTorch meters share.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    keep_freed_memory()
 
     def quietly(_: object) -> None:
         if not flags.FLAGS["verbosity"].present:
@@ -40,3 +43,11 @@ def _parse(argv: Sequence[str]) -> list[str]:
     if rest[1:]:
         raise JaxwmError(f"Unexpected argument '{rest[1]}'. Flags are written --name=value.")
     return rest
+
+
+def keep_freed_memory() -> None:
+    """Has glibc reuse a step's scratch memory, which it would map and fault in anew each step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max, arena_max = -1, -4, -8  # From malloc.h.
+        for option, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0), (arena_max, 1)):
+            ctypes.CDLL(None).mallopt(option, value)

@@ -7,6 +7,8 @@ import pytest
 
 # Before JAX starts: two devices, so that every pmapped step really crosses devices.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
+# Tests spend their time compiling, not computing.
+os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -40,3 +42,11 @@ def tiny_run(tiny_teacher, tmp_path_factory):
     from tests.tiny import tiny_config
 
     return train(tiny_config(tiny_teacher), tmp_path_factory.mktemp("run"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that train share one worker, and with it their compiled programs. Others go by file."""
+    for item in items:
+        trains = {"tiny_run", "config"} & set(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group("game" if trains else str(item.path)))

@@ -1,6 +1,5 @@
 """The paper's two attacks: the DAE, and the adaptive attacker who trains on a marker's output."""
 
-import functools
 import json
 import sys
 from collections.abc import Sequence
@@ -90,9 +89,7 @@ def _train(
     config, frozen = target.config, target.networks()
     corpus = load_corpus(config.data.name, config.data.subset, data or config.data.path)
     corrupt, source = (denoiser.noise, None) if kind == "dae" else (denoiser.marking, marker)
-    trainer = denoiser.DenoiserTrainer(
-        target.networks(train=True), frozen, functools.partial(corrupt, frozen), source
-    )
+    trainer = denoiser.DenoiserTrainer(target.networks(train=True), frozen, corrupt, source)
     train, valid = (_batches(target, getattr(corpus, split), split) for split in ("train", "valid"))
     return trainer.train(train, valid, max_steps, f"{kind} attacker")
 

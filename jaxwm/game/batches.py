@@ -10,6 +10,7 @@ from jaxwm.game.distillation import TeacherTargets
 from jaxwm.text.vocabulary import Vocabulary
 
 MEAN_LENGTH = 78  # Of 0.95 N(80, 25) + 0.05 N(40, 25).
+_ALL_ROWS = slice(None)
 _LONGEST_WORD = 16  # Pieces looked through for the start of a word.
 
 
@@ -36,7 +37,10 @@ def pack(texts: Sequence[np.ndarray], length: int, vocabulary: Vocabulary, mask:
 
 
 class Batches:
-    """Reads a stream in `size` evenly spaced lanes, each moving on by one text a step."""
+    """Reads a stream in `size` evenly spaced lanes, each moving on by one text a step.
+
+    Only the rows in `own` get the teacher's targets, so that each host computes its own share.
+    """
 
     def __init__(
         self,
@@ -49,10 +53,11 @@ class Batches:
         seed: Sequence[int],
         targets: TeacherTargets | None = None,
         guesses: TeacherTargets | None = None,
+        own: slice = _ALL_ROWS,
     ) -> None:
         require_batch(stream, size, length)
         self._stream, self._vocabulary = stream, vocabulary
-        self._targets, self._guesses = targets, guesses
+        self._targets, self._guesses, self._own = targets, guesses, own
         self._size, self._length, self._mask, self._seed = size, length, mask, seed
         self._span = len(stream) - length - _LONGEST_WORD
         self.steps_per_epoch = max(1, self._span // (size * MEAN_LENGTH))
@@ -65,11 +70,13 @@ class Batches:
         texts = [self._stream[start : start + n] for start, n in zip(starts, lengths, strict=True)]
         batch = pack(texts, self._length, self._vocabulary, self._mask)
         positions = starts[:, None] + np.minimum(np.arange(self._length), lengths[:, None] - 1)
+        wanted = np.zeros((self._size, 1), bool)
+        wanted[self._own] = True
         if self._targets is not None:
-            ids, probs = self._targets.at(positions)
+            ids, probs = self._targets.at(positions, wanted)
             batch = batch._replace(teacher_ids=ids, teacher_probs=probs)
         if self._guesses is not None:
-            batch = batch._replace(guesses=self._guesses.at(positions)[0][..., 0])
+            batch = batch._replace(guesses=self._guesses.at(positions, wanted)[0][..., 0])
         return batch
 
     def _starts(self, step: int) -> np.ndarray:

@@ -22,13 +22,14 @@ from jaxwm.game.players import (
     PlayerState,
     adam,
     init_params,
+    init_rng,
     update,
     with_teacher_embeddings,
 )
 from jaxwm.nets.choices import choose
 
-# (its parameters, one text, a generator) -> the ids that the denoiser sees.
-Corruption = Callable[[Any, Batch, Array], Array]
+# (the networks, its parameters, one text, a generator) -> the ids that the denoiser sees.
+Corruption = Callable[[Networks, Any, Batch, Array], Array]
 
 _RATE_CUTS = (1.0, 0.3, 0.1)  # A plateau moves to the next; the last plateau ends the training.
 
@@ -89,12 +90,10 @@ class DenoiserTrainer:
     """`networks` are in training mode; `frozen` are the same with dropout off."""
 
     def __init__(self, networks: Networks, frozen: Networks, corrupt: Corruption, source: Any):
-        self._networks, self._frozen, self._corrupt = networks, frozen, corrupt
-        self._config, self._devices = networks.config, Devices()
-        self._source = self._devices.replicate(source)
-        self._rng = jax.random.key(self._config.seed + 2)
-        self._pmapped_step = self._devices.pmap(self._step, donate=True)
-        self._pmapped_check = self._devices.pmap(self._check)
+        self._networks, self._config, self._devices = networks, networks.config, Devices()
+        self._seed = self._config.seed + 2
+        self._source = self._devices.replicate(_Source(np.int32(self._seed), source))
+        self._pmapped_step, self._pmapped_check = _programs(networks, frozen, corrupt)
 
     def train(self, train: Batches, valid: Batches, max_steps: int | None, name: str) -> Trained:
         """Trains until the validation loss stops falling, or for `max_steps`."""
@@ -121,30 +120,42 @@ class DenoiserTrainer:
         return Trained(best.params, best.report | {"steps": step, "converged": plateau.reached})
 
     def _initial_state(self) -> PlayerState | None:
-        params = jax.jit(functools.partial(init_params, self._networks, "denoiser"))(self._rng)
+        params = init_params(self._networks, "denoiser", init_rng(self._seed))
         player = PlayerState(params, adam(self._config, lambda _: 0.0).init(params))
         return with_teacher_embeddings(self._config, player)
 
     def _validate(self, params: Params, valid: Batches) -> dict[str, float]:
-        count = min(valid.steps_per_epoch, -(-self._config.denoiser.check_texts // self._config.denoiser.batch))
-        devices = self._devices
+        settings, devices = self._config.denoiser, self._devices
+        count = min(valid.steps_per_epoch, -(-settings.check_texts // settings.batch))
         checks = [
             self._pmapped_check(params, self._source, devices.shard(valid[n]), devices.replicate(n))
             for n in range(count)
         ]
         return {k: float(np.mean([unreplicate(c[k]) for c in checks])) for k in checks[0]}
 
-    def _objective(
-        self, networks: Networks, source: Any, batch: Batch, step: Array
-    ) -> Callable[[Params], tuple[Array, Logs]]:
-        corrupt_rng, rng = jax.random.split(jax.random.fold_in(self._rng, step))
-        corrupt = functools.partial(self._corrupt, source)
-        seen = self._frozen.per_text(corrupt, batch, text_rngs(corrupt_rng, batch.row))
-        return lambda p: attacker_objective(p, networks.denoiser, networks, batch, seen, rng)
 
-    def _step(self, state: PlayerState, source: Any, batch: Batch, step: Array, rate: Array) -> Any:
-        objective = self._objective(self._networks, source, batch, step)
-        return update(state, adam(self._config, lambda _: rate), objective)[0]
+class _Source(NamedTuple):
+    """What a corruption depends on. These are inputs, so that runs share the compiled programs."""
 
-    def _check(self, params: Params, source: Any, batch: Batch, step: Array) -> Logs:
-        return self._objective(self._frozen, source, batch, step)(params)[1]
+    seed: Any
+    params: Any
+
+
+@functools.lru_cache(maxsize=2)
+def _programs(networks: Networks, frozen: Networks, corrupt: Corruption) -> tuple[Any, Any]:
+    """The pmapped training step, and the check on validation text."""
+
+    def objective(mode: Networks, source: _Source, batch: Batch, number: Array) -> Any:
+        corrupt_rng, rng = jax.random.split(jax.random.fold_in(jax.random.key(source.seed), number))
+        one = functools.partial(corrupt, frozen, source.params)
+        seen = frozen.per_text(one, batch, text_rngs(corrupt_rng, batch.row))
+        return lambda params: attacker_objective(params, mode.denoiser, mode, batch, seen, rng)
+
+    def step(state: PlayerState, source: _Source, batch: Batch, number: Array, rate: Array) -> Any:
+        optimizer = adam(networks.config, lambda _: rate)
+        return update(state, optimizer, objective(networks, source, batch, number))[0]
+
+    def check(params: Params, source: _Source, batch: Batch, number: Array) -> Logs:
+        return objective(frozen, source, batch, number)(params)[1]
+
+    return Devices().pmap(step, donate=True), Devices().pmap(check)

@@ -1,6 +1,7 @@
 """All that the game knows about devices: pmap, replication and the collectives."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import jax
@@ -11,28 +12,38 @@ T = TypeVar("T")
 _AXIS = "devices"
 
 
+@dataclass(frozen=True)
 class Devices:
-    """This host's devices, or the first `count` of them."""
+    """Every host's devices, or the first `count` of this one's."""
 
-    def __init__(self, count: int | None = None) -> None:
-        self._devices = jax.local_devices()[:count]
+    count: int | None = None
 
     def pmap(self, step: Callable[..., Any], donate: bool = False) -> Callable[..., Any]:
         """With `donate`, the step may reuse the memory of its first argument."""
-        return jax.pmap(step, _AXIS, devices=self._devices, donate_argnums=(0,) if donate else ())
+        devices = self._local() if self.count else None
+        return jax.pmap(step, _AXIS, devices=devices, donate_argnums=(0,) if donate else ())
 
     def replicate(self, tree: T) -> T:
-        return jax_utils.replicate(tree, self._devices)
+        return jax_utils.replicate(tree, self._local(), _AXIS)  # Any other name compiles twice.
+
+    def own_rows(self, size: int) -> slice:
+        """This host's rows of a global batch, once that is padded to a multiple of the devices."""
+        local = len(self._local())
+        rows = local * -(-size // (local * jax.process_count()))
+        return slice(rows * jax.process_index(), rows * (jax.process_index() + 1))
 
     def shard(self, batch: T) -> T:
-        """Deals a global batch out, padded with rows of zeros to a multiple of the devices."""
-        count = len(self._devices)
+        """Deals this host's rows of a global batch out to its devices, padded with zeros."""
 
         def deal(array: np.ndarray) -> np.ndarray:
-            padding = [(0, -len(array) % count)] + [(0, 0)] * (array.ndim - 1)
-            return np.pad(array, padding).reshape(count, -1, *array.shape[1:])
+            own = self.own_rows(len(array))
+            padding = [(0, max(own.stop - len(array), 0))] + [(0, 0)] * (array.ndim - 1)
+            return np.pad(array, padding)[own].reshape(len(self._local()), -1, *array.shape[1:])
 
         return jax.tree.map(deal, batch)
+
+    def _local(self) -> list[Any]:
+        return jax.local_devices()[: self.count]
 
 
 def unreplicate(tree: T) -> T:

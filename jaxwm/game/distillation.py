@@ -14,6 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from jaxwm.cache import cache_dir
+from jaxwm.game import hosts
 from jaxwm.nets.masked_lm import MaskedLM, load_masked_lm
 from jaxwm.text.vocabulary import Vocabulary
 
@@ -62,18 +63,28 @@ class TeacherTargets:
             self.probs = _mapped(folder / "probs", np.float16, shape)
             self._done = _mapped(folder / "done", np.bool_, (blocks,))
 
-    def at(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Ids and probabilities [..., top] for positions in the stream."""
-        covered = positions < self.covered
+    def at(self, positions: np.ndarray, wanted: Any = True) -> tuple[np.ndarray, np.ndarray]:
+        """Ids and probabilities [..., top] for the `wanted` positions in the stream."""
+        covered = (positions < self.covered) & wanted
         for blocks in self._missing(np.unique(positions[covered] // BLOCK)):
             self._compute(blocks)
         probs = self.probs[positions].astype(np.float32) * covered[..., None]
         return self.ids[positions].astype(np.int32), probs
 
     def compute_all(self) -> None:
-        if missing := self._missing(np.arange(self._blocks)):
+        """Every host must call this. Each computes a share, and then they exchange them."""
+        count = jax.process_count()
+        shares = np.resize(np.arange(self._blocks), (count, -(-self._blocks // count)))
+        own = shares[jax.process_index()]
+        if missing := self._missing(own):
             for blocks in tqdm(missing, "teacher targets", mininterval=1):
                 self._compute(blocks)
+        if count > 1:
+            for stored in (self.ids, self.probs):
+                blocks = stored.reshape(-1, BLOCK, self.teaching.top)
+                blocks[shares] = hosts.gathered(np.asarray(blocks[own]))
+                stored.flush()
+            self._done[shares] = True
 
     def _missing(self, blocks: np.ndarray) -> list[np.ndarray]:
         todo = blocks[~self._done[blocks]]

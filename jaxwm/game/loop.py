@@ -2,19 +2,17 @@
 
 import contextlib
 import copy
-import dataclasses
-import functools
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-import jax
 import numpy as np
 from ml_collections import ConfigDict
 
 from jaxwm.errors import JaxwmError
+from jaxwm.game import hosts
 from jaxwm.game.batches import Batch, Batches
 from jaxwm.game.checkpoints import Checkpoints, load_state, saved_step
 from jaxwm.game.config import check
@@ -23,7 +21,7 @@ from jaxwm.game.material import Material
 from jaxwm.game.monitor import Monitor
 from jaxwm.game.players import GameState, Players, init_state, with_teacher_embeddings
 from jaxwm.game.run import Run, exclusive, is_run
-from jaxwm.game.step import Game
+from jaxwm.game.step import pmapped_step
 from jaxwm.nets.hardware import keep_compiled_programs
 from jaxwm.text.corpus import load_corpus
 from jaxwm.text.vocabulary import Vocabulary
@@ -52,7 +50,7 @@ def train(
     vocabulary = existing.vocabulary if existing else Vocabulary.of_model(config.teacher.model)
     material = Material(config, corpus, vocabulary)
     keep_compiled_programs()
-    with exclusive(folder, "trainer"):
+    with exclusive(folder, "trainer") if hosts.is_lead() else contextlib.nullcontext():
         run = _prepare(folder, material)
         start, stop = saved_step(run), min(run.steps, max_steps or run.steps)
         if start < stop:
@@ -61,26 +59,31 @@ def train(
             state = load_state(run) if start else first_state(run)
             trainer = Trainer(run, state, Devices(devices))
             del state  # The devices have their own copy.
-            trainer.advance(material.batches(), stop)
+            trainer.advance(material.batches(Devices(devices)), stop)
     return run
 
 
 def _prepare(folder: Path, material: Material) -> Run:
-    if not is_run(folder):
-        run = Run(folder, material.config, material.steps, material.digest)
-        run.write(material.vocabulary, material.shortlist())
-        return run
-    run = Run.open(folder)
-    run.require_config(material.config)
-    if run.corpus != material.digest:
-        raise JaxwmError(f"The training text differs from that of the run in '{folder}'.")
-    run = dataclasses.replace(run, config=material.config)
-    run.write_manifest()
+    run = Run(folder, material.config, material.steps, material.digest)
+    if hosts.anyone(not is_run(folder)):
+        shortlist = material.shortlist()
+        if hosts.is_lead():
+            run.write(material.vocabulary, shortlist)
+    else:
+        stored = Run.open(folder)
+        stored.require_config(material.config)
+        if stored.corpus != material.digest:
+            raise JaxwmError(f"The training text differs from that of the run in '{folder}'.")
+        if hosts.is_lead():
+            run.write_manifest()
+    hosts.wait()
+    if hosts.anyone(not is_run(folder)):
+        raise JaxwmError(f"The folder '{folder}' must be on a file system that all hosts share.")
     return run
 
 
 def first_state(run: Run) -> GameState:
-    state = jax.jit(functools.partial(init_state, run.networks(True), run.steps))(run.config.seed)
+    state = init_state(run.networks(True), run.steps, run.config.seed)
     players = (with_teacher_embeddings(run.config, player) for player in state.players)
     return state._replace(players=Players(*players))
 
@@ -90,7 +93,7 @@ class Trainer:
 
     def __init__(self, run: Run, state: GameState, devices: Devices) -> None:
         self._run, self._devices = run, devices
-        self._step = devices.pmap(Game(run.networks(True), run.steps).step, donate=True)
+        self._step = pmapped_step(run.networks(True), run.steps, devices)
         self._start, self._state = int(state.step), devices.replicate(state)
         self._weights = {name: np.float32(weight) for name, weight in run.config.loss.items()}
 
@@ -111,13 +114,13 @@ class Trainer:
                     raise checkpoints.divergence(step)
                 monitor.observe(figures)
                 regular = step % run.config.save_every == 0 or step == run.steps
-                interrupted = bool(signals)
+                interrupted = hosts.anyone(bool(signals))
                 if regular or interrupted or step == stop:
                     state = unreplicate(self._state)
                     checkpoints.save(state)
                     monitor.sample(batch, unreplicate(marked))
                     if interrupted:
-                        raise Interrupted(signals[0], step)
+                        raise Interrupted(signals[0] if signals else signal.SIGTERM, step)
                     if regular:
                         monitor.gradient_norms(self.gradient_norms(state, batch))
                     del state

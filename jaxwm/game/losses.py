@@ -41,7 +41,7 @@ def discriminator_loss(on_original: Array, on_marked: Array) -> Array:
 
 
 def distortion_hinge(discriminator: Float[Array, ""], d1: float) -> Float[Array, ""]:
-    """Eq. (9)'s hinge. 2 ln 2 - L_disc is twice the Jensen-Shannon divergence that it stands for."""
+    """Eq. (9)'s hinge. 2 ln 2 - L_disc stands for twice the Jensen-Shannon divergence."""
     return jax.nn.relu(2 * jnp.log(2.0) - discriminator - d1)
 
 

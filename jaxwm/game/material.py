@@ -6,6 +6,7 @@ import hashlib
 from ml_collections import ConfigDict
 
 from jaxwm.game.batches import MEAN_LENGTH, Batches, require_batch
+from jaxwm.game.devices import Devices
 from jaxwm.game.distillation import TeacherTargets, Teaching
 from jaxwm.game.shortlist import Shortlist, build_shortlist
 from jaxwm.text.corpus import Corpus, token_stream
@@ -27,7 +28,7 @@ class Material:
         size, reverse_size = self.config.shortlist.size, self.config.shortlist.reverse_size
         return build_shortlist(self._targets, self.vocabulary, size, reverse_size) if size else None
 
-    def batches(self) -> Batches:
+    def batches(self, devices: Devices) -> Batches:
         config = self.config
         stream, targets = self.stream, self._targets if config.loss.distillation else None
         guesses = self._guesses if config.side_info == "locations" else None
@@ -40,6 +41,7 @@ class Material:
             seed=[config.seed],
             targets=targets,
             guesses=guesses,
+            own=devices.own_rows(config.batch),
         )
 
     @functools.cached_property

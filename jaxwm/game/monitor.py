@@ -10,6 +10,7 @@ from ml_collections import ConfigDict
 from tensorboardX import SummaryWriter
 from tqdm import tqdm
 
+from jaxwm.game import hosts
 from jaxwm.game.batches import Batch
 from jaxwm.game.run import Run
 
@@ -26,8 +27,12 @@ class Monitor:
 
     def __init__(self, run: Run, start: int, stop: int) -> None:
         self._run = run
-        # Steps past the checkpoint were lost, so TensorBoard is told to drop them.
-        self._writer = SummaryWriter(str(run.folder / "logs"), purge_step=start + 1, flush_secs=10)
+        self._writer = SummaryWriter(
+            str(run.folder / "logs"),
+            purge_step=start + 1,  # Steps past the checkpoint were lost, so TensorBoard drops them.
+            flush_secs=10,
+            write_to_disk=hosts.is_lead(),
+        )
         self._bar = tqdm(desc="training", initial=start, total=stop, mininterval=bar_interval())
         self._window: dict[str, list[float]] = defaultdict(list)
         self._warning: str | None = None
@@ -67,7 +72,9 @@ class Monitor:
         self._window.clear()
         for name, value in means.items():
             self._writer.add_scalar(name, value, self._bar.n)
-        shown = {title: f"{means[name]:.3f}" for name, title in _ON_THE_BAR.items() if name in means}
+        shown = {
+            title: f"{means[name]:.3f}" for name, title in _ON_THE_BAR.items() if name in means
+        }
         self._bar.set_postfix(shown, refresh=False)
         warning = collapse(self._run.config, self._bar.n, means)
         if warning and warning != self._warning:

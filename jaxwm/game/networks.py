@@ -1,5 +1,6 @@
 """The players' modules and token tables, built from a config."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from jaxtyping import Array, Bool, Int
 from ml_collections import ConfigDict
 
 from jaxwm.game.batches import Batch
+from jaxwm.game.config import flatten
 from jaxwm.game.shortlist import Shortlist
 from jaxwm.nets.attacker import Attacker
 from jaxwm.nets.choices import Distribution, Options
@@ -20,16 +22,21 @@ from jaxwm.nets.watermarker import Watermarker
 from jaxwm.text.vocabulary import Vocabulary
 
 Params = dict[str, Any]
+_NOT_COMPILED = ("seed", "log_every", "save_every", "data.path")
 _NARROW = 256  # Below this width, converting to bfloat16 costs more than it saves.
 
 
 class Networks:
-    """Holds no parameters. With `train`, dropout is on and matrix products may be in bfloat16."""
+    """Holds no parameters. With `train`, dropout is on and matrix products may be in bfloat16.
+
+    Two are equal if they compute the same, so runs that differ in the seed share compiled programs.
+    """
 
     def __init__(
         self, config: ConfigDict, vocabulary: Vocabulary, shortlist: Shortlist | None, train: bool
     ) -> None:
-        self.config, self.train = config, train
+        self.config, self.train = copy.deepcopy(config), train
+        self._identity = _identity(config, vocabulary, shortlist, train)
         self.vocabulary, self.shortlist = vocabulary, shortlist
         shape, size = self._shape(config.net), len(vocabulary)
         self.watermarker = Watermarker(
@@ -47,6 +54,12 @@ class Networks:
         )
         self.discriminator = Discriminator(shape, config.discriminator.conditional, train)
         self.mine = Mine(shape, config.mine.simple, train)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Networks) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
 
     def _shape(self, net: ConfigDict) -> Shape:
         precision = self.config.precision if self.train else "float32"
@@ -82,6 +95,13 @@ class Networks:
             return jax.vmap(function)(*batched)
         recomputed = jax.checkpoint(lambda inputs: function(*inputs), prevent_cse=False)
         return jax.lax.map(recomputed, batched, batch_size=size)
+
+
+def _identity(
+    config: ConfigDict, vocabulary: Vocabulary, shortlist: Shortlist | None, train: bool
+) -> tuple[Any, ...]:
+    settings = tuple(item for item in flatten(config) if item[0] not in _NOT_COMPILED)
+    return settings, tuple(vocabulary.pieces), *(t.tobytes() for t in shortlist or ()), train
 
 
 def run(module: Any, params: Params, rng: Array, *inputs: Any, method: str = "__call__") -> Any:

@@ -1,5 +1,6 @@
 """The state of the game: one parameter tree and one optax state per player."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -91,6 +92,12 @@ def update(
     return PlayerState(params, opt_state), optax.tree.norm(grads), extras
 
 
+def init_rng(seed: Any) -> Array:
+    """XLA's own generator, which compiles several times faster than JAX's for so many draws."""
+    return jax.random.key(seed, impl="unsafe_rbg")
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
 def init_params(networks: Networks, name: str, rng: Array) -> Params:
     """Random parameters for a player, or for the "denoiser"."""
     config = networks.config
@@ -109,10 +116,11 @@ def init_params(networks: Networks, name: str, rng: Array) -> Params:
     return module.init(rng, *inputs)["params"]
 
 
+@functools.partial(jax.jit, static_argnums=(0, 1))
 def init_state(networks: Networks, steps: int, seed: Array) -> GameState:
     """A random state. It can be traced, for its shapes."""
     config = networks.config
-    rngs = jax.random.split(jax.random.key(seed), len(Players._fields))
+    rngs = jax.random.split(init_rng(seed), len(Players._fields))
 
     def player(name: str, count: int, optimizer: Any, rng: Array) -> PlayerState | None:
         if not count:

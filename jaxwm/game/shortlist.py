@@ -1,5 +1,6 @@
 """The few tokens that each token may become, and the reverse, for attackers."""
 
+import functools
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -43,6 +44,7 @@ def teacher_embeddings(model: str) -> np.ndarray:
     return table - table.mean(0)
 
 
+@functools.lru_cache(maxsize=2)
 def principal_embeddings(model: str, width: int) -> np.ndarray:
     """The teacher's embeddings on their leading principal axes, with rows of about unit length."""
     table = teacher_embeddings(model)
@@ -54,7 +56,7 @@ def principal_embeddings(model: str, width: int) -> np.ndarray:
 def build_shortlist(
     targets: TeacherTargets, vocabulary: Vocabulary, size: int, reverse_size: int
 ) -> Shortlist:
-    """Ranks what the teacher predicts in a word's place by that mass and by likeness to the word."""
+    """Ranks what the teacher predicts in a word's place by that mass and by likeness to it."""
     mass = _predicted_mass(targets, len(vocabulary))
     occurrences = np.asarray(mass.sum(1))
     pairs = mass.tocoo()

@@ -11,6 +11,7 @@ from ml_collections import ConfigDict
 
 from jaxwm.game import losses, objectives
 from jaxwm.game.batches import Batch
+from jaxwm.game.devices import Devices
 from jaxwm.game.networks import Networks, Params, text_rngs
 from jaxwm.game.play import Round, play
 from jaxwm.game.players import GameState, Logs, iterations, optimizers, update
@@ -108,6 +109,12 @@ class Game:
             return state.log_multiplier
         error = jnp.clip(changed / allowed_share(self.config, state.step / self.steps) - 1, -1, 1)
         return jnp.clip(state.log_multiplier + budget.gain * error, *_LOG_MULTIPLIER_RANGE)
+
+
+@functools.lru_cache(maxsize=4)
+def pmapped_step(networks: Networks, steps: int, devices: Devices) -> Callable[..., Any]:
+    """`Game.step`, which may reuse the memory of the state that it is given."""
+    return devices.pmap(Game(networks, steps).step, donate=True)
 
 
 def allowed_share(config: ConfigDict, progress: Array) -> Array:

@@ -64,7 +64,7 @@ def choose(distribution: Distribution, rng: Array | None, temperature: float = 1
 
 
 def gradient_path(choice: Choice, table: Float[Array, "V D"]) -> Float[Array, "T D"]:
-    """Zeros that pass gradients to the choice. `table[choice.ids]` plus these is one-hot x table."""
+    """Zeros that pass gradients to the choice. With `table[choice.ids]`, one-hot x table."""
     table = jax.lax.stop_gradient(table)
     return _zeros(choice.soft, table if choice.candidates is None else table[choice.candidates])
 

@@ -1,7 +1,5 @@
 """Choices that depend on the machine."""
 
-import ctypes
-import platform
 from typing import Any
 
 import jax
@@ -25,11 +23,3 @@ def keep_compiled_programs() -> None:
     """Turns on JAX's persistent compilation cache, unless the user has chosen its place."""
     if not jax.config.values["jax_compilation_cache_dir"]:
         jax.config.update("jax_compilation_cache_dir", str(cache_dir("xla")))
-
-
-def keep_freed_memory() -> None:
-    """Has glibc reuse a step's scratch memory, which it would map and fault in anew each step."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max, arena_max = -1, -4, -8  # From malloc.h.
-        for option, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0), (arena_max, 1)):
-            ctypes.CDLL(None).mallopt(option, value)

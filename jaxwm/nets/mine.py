@@ -13,7 +13,7 @@ _LIMIT = 10.0
 
 
 class Mine(nn.Module):
-    """With `simple`, section 5.4's MLP on pooled embeddings; otherwise a transformer comes first."""
+    """With `simple`, section 5.4's MLP on pooled embeddings; else a transformer comes first."""
 
     shape: Shape
     simple: bool

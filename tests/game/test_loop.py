@@ -34,9 +34,12 @@ def test_the_log_has_every_term_and_its_gradient_norm(tiny_run):
     for term in terms:
         assert [event.step for event in log.Scalars(f"watermarker/{term}")] == [2, 4, 6]
         assert [event.step for event in log.Scalars(f"gradient_norm/{term}")] == [3, 6]
-    assert {"attacker/reconstruction", "discriminator/loss", "mine_uy/bound", "mine_us/bound"} < set(
-        log.Tags()["scalars"]
-    )
+    assert {
+        "attacker/reconstruction",
+        "discriminator/loss",
+        "mine_uy/bound",
+        "mine_us/bound",
+    } < set(log.Tags()["scalars"])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

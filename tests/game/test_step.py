@@ -13,8 +13,7 @@ from jaxwm.game.devices import Devices, unreplicate
 from jaxwm.game.material import Material
 from jaxwm.game.networks import Networks
 from jaxwm.game.players import Players, init_state
-from jaxwm.game.step import Game
-from jaxwm.nets.hardware import keep_compiled_programs
+from jaxwm.game.step import Game, pmapped_step
 from jaxwm.text.corpus import PYTHON_MANUAL, load_corpus
 
 ENCODER = {"table", "frozen_mark", "reader", "message_in", "output"}
@@ -24,10 +23,9 @@ DECODER = {"message_out"}
 @pytest.fixture(scope="module")
 def stepped(tiny_run):
     """Steps from a trained state with no momentum and no L2, under the given weights."""
-    keep_compiled_programs()
     config, devices = tiny_run.config, Devices()
-    step = devices.pmap(Game(tiny_run.networks(True), tiny_run.steps).step, donate=True)
-    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches()[0]
+    step = pmapped_step(tiny_run.networks(True), tiny_run.steps, devices)
+    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(Devices())[0]
     state = load_state(tiny_run)
 
     @functools.cache
@@ -82,7 +80,7 @@ def test_the_paper_config_traces_at_full_size(tiny_run):
     config.side_info, config.microbatch = "half", 2
     networks, devices = Networks(config, tiny_run.vocabulary, None, True), Devices()
     state = jax.eval_shape(lambda: devices.replicate(init_state(networks, 10, 0)))
-    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches()[0]
+    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(Devices())[0]
     weights = devices.replicate(config.loss.to_dict())
     after, logs, _ = jax.eval_shape(
         devices.pmap(Game(networks, 10).step), state, devices.shard(batch), weights

@@ -1,0 +1,16 @@
+"""wt2_small.py with shorter training, for the many runs of the study.
+
+python launch/study.py
+"""
+
+from pathlib import Path
+
+from ml_collections import ConfigDict
+
+from jaxwm.game.config import load_recipe
+
+
+def get_config() -> ConfigDict:
+    config = load_recipe(Path(__file__).with_name("wt2_small.py"))
+    config.update(steps=2000, save_every=1000)
+    return config

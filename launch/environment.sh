@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# Sourced by the two set-up commands. It enters the checkout and its .venv, which it makes if need
+# be, and defines `install`, which takes pip's arguments.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+"${PYTHON:-python3}" -c 'import sys; sys.version_info >= (3, 11) or sys.exit(
+  "jaxwm needs Python 3.11 or later. Set PYTHON to such an interpreter.")'
+[ -x .venv/bin/pip ] || "${PYTHON:-python3}" -m venv .venv
+# shellcheck disable=SC1091
+. .venv/bin/activate
+unset PYTHONDONTWRITEBYTECODE  # Nothing is compiled at install time, so the first import does it.
+
+install() {
+  [ -x .venv/bin/uv ] || pip install --quiet uv
+  uv pip install --quiet --native-tls "$@"
+}
