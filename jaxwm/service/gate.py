@@ -66,6 +66,10 @@ class Gate:
             if route in _RIGHTS:
                 secret = _secret(request)
                 request.state.token = await run_in_threadpool(self._tokens.authenticate, secret)
+            elif methods := [method for method, path in _RIGHTS if path == route[1]]:
+                # The router would name only the first of a path's methods.
+                allow = ", ".join(methods)
+                raise HTTPException(405, f"This route takes {allow}.", {"Allow": allow})
             if (right := _RIGHTS.get(route)) is None:
                 return await self._app(request.scope, request.receive, send)
         request.state.token.require(right)

@@ -55,7 +55,7 @@ def serve(home):
 
             def caller(owners=("press",), rights=RIGHTS):
                 secret, _ = Tokens(home.vault).create(owners, rights)
-                return stack.enter_context(Caller(url, secret))
+                return Caller(url, secret)
 
             return caller
 

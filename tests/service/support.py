@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partialmethod
 from pathlib import Path
 
 import requests
@@ -14,14 +15,18 @@ FRENCH = "Presque chaque maison possède une perceuse qui ne sert que quelques m
 COMMAND = [sys.executable, "-m", "jaxwm"]
 
 
-class Caller(requests.Session):
+class Caller:
     def __init__(self, url, token=None):
-        super().__init__()
-        self.url, self.token, self.trust_env = url, token, False
-        self.headers.update({"Authorization": f"Bearer {token}"} if token else {})
+        self.url, self.token = url, token
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
 
-    def request(self, method, path, **options):
-        return super().request(method, self.url + path, **{"timeout": 60, **options})
+    def request(self, method, path, headers=(), **options):
+        with requests.Session() as session:
+            session.trust_env = False  # No proxy.
+            headers = self.headers | dict(headers)
+            return session.request(method, self.url + path, headers=headers, timeout=60, **options)
+
+    get, post = partialmethod(request, "GET"), partialmethod(request, "POST")
 
     def mark(self, text=ESSAY, owner="press", route="mark", **fields):
         return self.post(f"/v1/{route}", json={"text": text, "owner": owner, **fields})

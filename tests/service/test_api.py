@@ -51,9 +51,9 @@ def test_a_review_costs_one_pass_and_its_rejections_hold(press, home, slow_model
 def test_a_review_holds_on_another_server_but_not_for_another_text(serve):
     first = serve()()
     review = first.mark(route="preview").json()["review"]
-    with Caller(serve()().url, first.token) as second:
-        assert second.mark(ESSAY + "More.", reject=[1], review=review).status_code == 409
-        assert second.mark(reject=[1], review=review).status_code == 200
+    second = Caller(serve()().url, first.token)
+    assert second.mark(ESSAY + "More.", reject=[1], review=review).status_code == 409
+    assert second.mark(reject=[1], review=review).status_code == 200
 
 
 def test_a_short_text_is_marked_on_request_and_flagged(press):
@@ -91,6 +91,6 @@ def test_markup_stays_text_in_the_report(press):
 
 @pytest.mark.parametrize("path", ["/", "/docs"])
 def test_the_pages_need_no_token_and_name_no_other_server(press, path):
-    with Caller(press.url) as anyone:
-        page = anyone.get(path)
+    anyone = Caller(press.url)
+    page = anyone.get(path)
     assert page.status_code == 200 and "//" not in page.text

@@ -34,20 +34,19 @@ def mark(command):
 
 
 def answers(count):
-    """All different, of one or two paragraphs."""
-    size = len(PARAGRAPHS)
-    pairs = (dict.fromkeys([n % size, (n + n // size) % size]) for n in range(count))
-    return [{"id": n, "text": " ".join(PARAGRAPHS[i] for i in p)} for n, p in enumerate(pairs)]
+    """All different, and each overlapping the next."""
+    words = " ".join(PARAGRAPHS).split()
+    return [{"id": n, "text": " ".join(words[10 * n : 10 * n + 20])} for n in range(count)]
 
 
 def test_200_answers_killed_twice_end_as_an_unbroken_run(mark, home, tmp_path):
     source = write_jsonl(tmp_path / "in.jsonl", [*answers(199), {"text": FRENCH}][::-1])
     twin, broken = shutil.copytree(home.folder, tmp_path / "twin"), tmp_path / "broken.jsonl"
     arguments = [source, "-o", broken, "--owner=press", "--lexicon", LEXICON, "--home", twin]
-    unbroken = [*COMMAND, "batch", "mark", *arguments, "--json"]
+    restart = [*COMMAND, "batch", "mark", *arguments, "--json"]
     assert mark(source, tmp_path / "whole.jsonl")[1]["counts"]["failed"] == 1
     for lines in (40, 110):
-        with subprocess.Popen(unbroken, cwd=ROOT) as process:
+        with subprocess.Popen(restart, cwd=ROOT) as process:
             while process.poll() is None and (
                 not broken.exists() or broken.read_bytes().count(b"\n") < lines
             ):
@@ -55,7 +54,7 @@ def test_200_answers_killed_twice_end_as_an_unbroken_run(mark, home, tmp_path):
             process.kill()
         assert process.returncode == -signal.SIGKILL
         broken.write_bytes(broken.read_bytes()[:-30])  # As if the kill had come within a write.
-    last = subprocess.run(unbroken, cwd=ROOT, capture_output=True)
+    last = subprocess.run(restart, cwd=ROOT, capture_output=True)
     assert json.loads(last.stdout)["resumed"] >= 109
     assert broken.read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
     with Home(twin) as resumed:

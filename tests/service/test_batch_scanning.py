@@ -25,7 +25,7 @@ def test_a_scan_corrects_for_the_documents_of_all_shards(command, home, marked, 
 
 
 def test_pooling_proves_what_no_post_proves_alone(command, marked, tmp_path):
-    posts = [half for text in PARAGRAPHS for half in (text[:150], text[150:300])]
+    posts = [half for text in PARAGRAPHS[:14] for half in (text[:150], text[150:300])]
     records = [{"account": "bot", "text": marked(post)} for post in posts]
     records += [{"account": "writer", "text": post} for post in posts]
     source, output = write_jsonl(tmp_path / "in.jsonl", records), tmp_path / "out.jsonl"

@@ -79,7 +79,9 @@ def test_from_paste_to_verdict_with_one_change_rejected(page, press, slow_model,
     assert marked == press.mark(text, reject=[2]).json()["text"] != press.mark(text).json()["text"]
 
     expect(verify(page, marked)).to_have_text("This text carries the mark of press.")
-    assert changes[0]["new"] in page.locator("#evidence mark").all_inner_texts()
+    evidence = press.verify(marked, evidence=True).json()["evidence"]
+    agreeing = [evidence["prose"][start:end] for start, end in evidence["places"][0]["agreeing"]]
+    assert agreeing and page.locator("#evidence mark").all_inner_texts() == agreeing
     page.screenshot(path=tmp_path / "verdict.png")
     assert "mark of press" in download(page, "Download the report").path().read_text("utf-8")
     expect(verify(page, ESSAY)).to_have_text("No mark was found.")

@@ -53,7 +53,7 @@ def test_each_server_verifies_the_marks_of_the_other(registry, tmp_path):
     shutil.copytree(tmp_path / "one", tmp_path / "two")
     with contextlib.ExitStack() as stack:
         servers = [stack.enter_context(launched(tmp_path / name)) for name in ("one", "two")]
-        one, two = (stack.enter_context(Caller(url_of(each), secret)) for each in servers)
+        one, two = (Caller(url_of(each), secret) for each in servers)
         assert one.url.startswith("http://127.0.0.1:")
         for marker, verifier, owner in [(one, two, "Ash"), (two, one, "Birch")]:
             assert verifier.post("/v1/owners", json={"name": owner}).status_code == 201

@@ -13,10 +13,10 @@ def test_a_token_is_printed_alone_stored_hashed_and_revoked_at_once(press, home,
     _, number, random_part = secret.split("_")
     assert not any(random_part.encode() in path.read_bytes() for path in home.folder.iterdir())
     assert random_part not in str(command("token", "list"))
-    with Caller(press.url, secret) as caller:
-        assert caller.get("/v1/owners").json()["owners"] == ["press"]
-        assert command("token", "revoke", number)[0] == 0
-        assert caller.verify(ESSAY).status_code == 401
+    caller = Caller(press.url, secret)
+    assert caller.get("/v1/owners").json()["owners"] == ["press"]
+    assert command("token", "revoke", number)[0] == 0
+    assert caller.verify(ESSAY).status_code == 401
 
 
 def test_token_commands_refuse_what_they_cannot_do(command):
@@ -27,11 +27,11 @@ def test_token_commands_refuse_what_they_cannot_do(command):
 
 def test_only_health_answers_without_a_good_token(press):
     for secret in (None, "jaxwm_1_guess", press.token + "0"):
-        with Caller(press.url, secret) as caller:
-            owners = caller.get("/v1/owners"), caller.post("/v1/owners", json={"name": "new"})
-            for answer in (*owners, caller.mark(), caller.mark(route="preview"), caller.verify("")):
-                assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
-            assert caller.get("/v1/health").json() == {"status": "ok"}
+        caller = Caller(press.url, secret)
+        owners = caller.get("/v1/owners"), caller.post("/v1/owners", json={"name": "new"})
+        for answer in (*owners, caller.mark(), caller.mark(route="preview"), caller.verify("")):
+            assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
+        assert caller.get("/v1/health").json() == {"status": "ok"}
 
 
 def test_rights_are_separate(serve):
@@ -61,8 +61,8 @@ def test_a_token_acts_only_for_its_own_owners(serve):
 def test_verification_is_limited_for_each_token_across_servers(serve):
     caller, elsewhere = serve("2/hour"), serve("2/hour")
     press = caller()
-    with Caller(elsewhere().url, press.token) as same_token:
-        answers = [each.verify(ESSAY) for each in (press, same_token, press, same_token)]
+    same_token = Caller(elsewhere().url, press.token)
+    answers = [each.verify(ESSAY) for each in (press, same_token, press, same_token)]
     assert [each.status_code for each in answers] == [200, 200, 429, 429]
     assert 1700 < int(answers[-1].headers["Retry-After"]) <= 1800
     assert caller().verify(ESSAY).status_code == press.mark().status_code == 200

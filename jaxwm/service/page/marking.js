@@ -123,7 +123,7 @@ function showStrength({ p_value, provable, words, words_needed }) {
   $("#excerpt").textContent = provable
     ? `About ${number(words_needed)} of its ${count(words, "word")} are enough to show whose copy it is.`
     : `It has ${count(words, "word")}, and needs about ${number(words_needed)}.`
-      + (rejected.size ? " Taking some changes back would help." : "");
+      + (rejected.size ? " Rejecting fewer changes would help." : "");
   $("#odds").textContent = provable ? `Luck would give a mark this clear at most ${odds(p_value)} tries.` : "";
   $("#download").textContent = provable ? "Download" : "Download anyway";
   showTally();

@@ -87,7 +87,8 @@ export function worker(within) {
     current?.abort();
     const mine = (current = new AbortController());
     const onProgress = ({ done, total }) => {
-      bar.value = done / (total || 1);
+      if (!done) return;
+      bar.value = done / total;
       $("span", busy).textContent = `${label} ${Math.floor(100 * bar.value)}%`;
     };
     $("span", busy).textContent = label;
@@ -132,5 +133,8 @@ export function typeset(sheet, prose, places) {
   }
   plain(upTo(Infinity));
   sheet.replaceChildren();
-  for (const paragraph of paragraphs) sheet.append(paragraph);
+  for (const paragraph of paragraphs) {
+    paragraph.classList.toggle("heading", /^.{1,70}[\p{L}\p{N}]$/u.test(paragraph.textContent.trim()));
+    sheet.append(paragraph);
+  }
 }
