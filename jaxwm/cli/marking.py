@@ -110,7 +110,8 @@ def _names(owner: str | None, owners: str | None) -> list[str]:
         return [owner]
     if owner is not None or not owners:
         raise click.UsageError("Give either --owner NAME or --owners LIST.")
-    if os.path.exists(owners) or ("," not in owners and Path(owners[-9:]).suffix == ".txt"):
+    is_file = os.path.exists(owners) and not os.path.isdir(owners)
+    if is_file or ("," not in owners and owners.endswith((".txt", ".csv"))):
         return read_list(Path(owners))
     return [name for name in owners.split(",") if name.strip()]
 

@@ -57,6 +57,7 @@ def _describe(match: "Match", verdict: "Verdict") -> str:
     words = "".join(c if c.isprintable() else " " for c in verdict.text[start:end]).split()
     ends = " ".join(words[:_QUOTED_WORDS]), " ".join(words[-_QUOTED_WORDS:])
     how = "with the stored original" if match.mode == "stored" else "blind"
+    how += ", mixed with other copies" * match.mixed
     tried = count(verdict.owners_tried, "owner")
     lines = [
         f"  {match.owner}: p = {match.p_value:.2g}, {how}, among {tried}",

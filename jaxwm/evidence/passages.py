@@ -31,11 +31,11 @@ class Passage(NamedTuple):
 
 def locate(reading: Reading, key: bytes, finding: Finding) -> Passage:
     earned = points(reading.slots, Targets(key, [finding.owner]))[:, 0]
-    mean, variance, agrees_by_chance = np.array([_summary(odds((s,))) for s in reading.slots]).T
-    window = reading.trials[finding.trial].terms
-    if window[0] >= len(reading.slots):  # Runs are spread over the whole text.
+    mean, variance, agrees_by_chance = np.array([_summary(odds(s)) for s in reading.slots]).T
+    if finding.trial is None:  # A mix is spread over the whole text.
         start, end = 0, len(earned)
     else:
+        window = reading.trials[finding.trial].terms
         # The log likelihood ratio of a mark as strong as the window's, in the normal limit.
         strength = (earned - mean)[window].sum() / variance[window].sum()
         start, end = _heaviest_stretch(earned - mean - strength * variance / 2)

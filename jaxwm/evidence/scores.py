@@ -1,7 +1,6 @@
 """Points for agreeing with an owner's targets, and their distribution for an innocent owner."""
 
 import functools
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -41,15 +40,11 @@ def points(slots: Sequence[Slot], targets: Targets) -> np.ndarray:
     return earned
 
 
-def odds(slots: Sequence[Slot]) -> Odds:
-    """The distribution over keys of one slot's points, or of a run's.
-
-    A run is several slots with known `fitting`. It earns points only if all of them do.
-    """
-    if slots[0].fitting is None:
-        return _ladder_odds(slots[0].size, slots[0].weight)
-    ways = math.prod(len(slot.fitting or ()) for slot in slots)
-    return ((0, ways - 1), (_prize(ways), 1))
+def odds(slot: Slot) -> Odds:
+    """The distribution of a slot's points over keys."""
+    if slot.fitting is None:
+        return _ladder_odds(slot.size, slot.weight)
+    return ((0, len(slot.fitting) - 1), (_prize(len(slot.fitting)), 1))
 
 
 def _question(slot: Slot) -> Question:

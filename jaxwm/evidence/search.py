@@ -1,7 +1,6 @@
 """Finds the owners whose targets a reading agrees with beyond chance."""
 
 import functools
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
@@ -10,21 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from jaxwm.evidence.scores import odds, points
-from jaxwm.evidence.tails import Odds, Sum
+from jaxwm.evidence.tails import UNIT, Odds, Sum, floor_of
 from jaxwm.evidence.targets import Targets
 from jaxwm.evidence.trials import Reading
 
-_POINTS_HELD = 2**27  # Terms times owners.
+_SCORES_HELD = 2**25  # Trials times owners.
 _OWNERS_AT_ONCE = 2**14
-_TERMS_AT_ONCE = 32
+_TERMS_AT_ONCE = 64
 _TRIALS_COMPARED = 3  # Once an owner is found, further trials could only sharpen the p-value.
-_UNIT = 256  # Means and variances are fixed-point, so that every comparison is of integers.
 
 
 class Finding(NamedTuple):
     owner: int
     chance: Fraction  # Corrected for the reading's trials, not for the number of owners.
-    trial: int
+    trial: int | None  # None for a share in a mix of copies.
 
 
 class Search:
@@ -32,20 +30,20 @@ class Search:
 
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
-        terms = [*([row] for row in range(len(reading.slots))), *reading.runs]
-        self._odds = [odds([reading.slots[row] for row in term]) for term in terms]
+        self._odds = [odds(slot) for slot in reading.slots]
         moments = np.array([_moments(each) for each in self._odds], np.int64).reshape(-1, 2)
-        self._moments = [moments[trial.terms].sum(axis=0).tolist() for trial in reading.trials]
+        totals = (moments[trial.terms].sum(axis=0) for trial in reading.trials)
+        self._moments = [(int(mean), int(variance)) for mean, variance in totals]
         self._chances: dict[tuple[int, int], Fraction] = {}
         self._floors: dict[Fraction, np.ndarray] = {}
 
     def find(self, key: bytes, owners: np.ndarray, level: Fraction) -> Iterator[Finding]:
         """The owners whose chance is at most `level`, which any innocent one is that rarely."""
         if level not in self._floors:
-            trials = range(len(self._moments))
-            self._floors[level] = np.array([self._floor(trial, level) for trial in trials])
+            trials = zip(self._moments, self._reading.trials, strict=True)
+            self._floors[level] = np.array([floor_of(*m, level * t.share) for m, t in trials])
         floors = self._floors[level]
-        step = max(1, min(_OWNERS_AT_ONCE, _POINTS_HELD // (len(self._odds) + 1)))
+        step = max(1, min(_OWNERS_AT_ONCE, _SCORES_HELD // len(floors)))
         for start in range(0, len(owners), step):
             targets = Targets(key, owners[start : start + step])
             scores = self._scores(targets)
@@ -60,20 +58,10 @@ class Search:
     def _scores(self, targets: Targets) -> np.ndarray:
         """Shape [trials, owners]. Sums of a few small integers are exact in float32."""
         scores = np.zeros((len(self._moments), len(targets.owners)), np.int32)
-        earned = self._earned(targets)
         for start, trials, counted in self._blocks:
-            block = earned[start : start + _TERMS_AT_ONCE].astype(np.float32)
-            scores[trials] += (counted[:, : len(block)] @ block).astype(np.int32)
+            earned = points(self._reading.slots[start : start + _TERMS_AT_ONCE], targets)
+            scores[trials] += (counted[:, : len(earned)] @ earned).astype(np.int32)
         return scores
-
-    def _earned(self, targets: Targets) -> np.ndarray:
-        """Shape [terms, owners]."""
-        earned = points(self._reading.slots, targets)
-        runs = [
-            earned[run].all(axis=0) * np.uint8(self._odds[term][-1][0])
-            for term, run in enumerate(self._reading.runs, len(earned))
-        ]
-        return np.concatenate([earned, np.array(runs)]) if runs else earned
 
     @functools.cached_property
     def _blocks(self) -> list[tuple[int, list[int], np.ndarray]]:
@@ -88,18 +76,12 @@ class Search:
                     rows[block * _TERMS_AT_ONCE][index] = row
         return [(start, list(row), np.stack(list(row.values()))) for start, row in rows.items()]
 
-    def _floor(self, trial: int, level: Fraction) -> int:
-        """A score below which the tail is not worth computing: about 0.6 of the z needed."""
-        mean, variance = self._moments[trial]
-        bits = int(self._reading.trials[trial].share ** -1 / level).bit_length()
-        return (mean + math.isqrt(variance * _UNIT * max(0, bits - 3) // 2)) // _UNIT
-
     def _best(self, scores: np.ndarray, level: Fraction) -> tuple[Fraction, int] | None:
         """An owner's least chance within `level`, and its trial. Each miss raises a floor."""
 
         def promise(trial: int) -> tuple[bool, int]:
             mean, variance = self._moments[trial]
-            return trial == 0, (int(scores[trial]) * _UNIT - mean) ** 2 // (variance + 1)
+            return trial == 0, (int(scores[trial]) * UNIT - mean) ** 2 // (variance + 1)
 
         floors, passed = self._floors[level], list[tuple[Fraction, int]]()
         for trial in sorted(np.flatnonzero(scores >= floors).tolist(), key=promise, reverse=True):
@@ -122,4 +104,4 @@ class Search:
 @functools.cache
 def _moments(term: Odds) -> tuple[int, int]:
     one = Sum([term])
-    return int(one.mean * _UNIT), int(one.variance * _UNIT)
+    return int(one.mean * UNIT), int(one.variance * UNIT)

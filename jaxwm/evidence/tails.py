@@ -5,6 +5,7 @@ additions and multiplications in a fixed order, and the bound for long sums uses
 """
 
 import decimal
+import math
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
@@ -16,6 +17,7 @@ import numpy as np
 Odds = tuple[tuple[int, int], ...]
 
 SMALLEST = Fraction(1, 10**300)  # Smaller chances are reported as this one, which a float holds.
+UNIT = 256  # Means and variances are fixed-point, so that every comparison is of integers.
 _ROUNDING = 1 + Fraction(1, 10**9)  # Covers 2^-53 an operation, over a million in a row.
 _EXACT_CELLS = 10**8  # About a tenth of a second.
 _DIGITS = decimal.Context(prec=30, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
@@ -81,6 +83,15 @@ def _moment(odds: Odds, power: int) -> Fraction:
     return Fraction(
         sum(points**power * ways for points, ways in odds), sum(ways for _, ways in odds)
     )
+
+
+def floor_of(mean: int, variance: int, level: Fraction) -> int:
+    """A score below which the tail is not worth computing: about 0.6 of the z that `level` needs.
+
+    The mean and variance are in `UNIT`s.
+    """
+    bits = int(1 / level).bit_length()
+    return (mean + math.isqrt(variance * UNIT * max(0, bits - 3) // 2)) // UNIT
 
 
 def round_up(chance: Fraction) -> float:

@@ -4,8 +4,7 @@ The trials depend on the slots alone, so for any innocent owner the union bound 
 shares sum to at most 1.
 """
 
-import itertools
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -15,38 +14,30 @@ from jaxwm.evidence.scores import scorable
 from jaxwm.evidence.slots import FULL_WEIGHT, Slot, distinct
 
 _WINDOWS_SHARE = Fraction(1, 4)
-_RUNS_SHARE = Fraction(1, 4)
 _FEWEST_CHOICES = 24  # Fewer cannot reach the usual alpha, so a window of them would waste it.
-_LONGEST_RUN = 8  # One edit voids a run.
 
 
 class Trial(NamedTuple):
-    terms: np.ndarray  # Ascending, into a reading's slots and then its runs. No identity twice.
+    terms: np.ndarray  # Ascending indices into `Reading.slots`, with no identity twice.
     share: Fraction
 
 
 class Reading:
     """A text's scorable slots, and the trials to run on them.
 
-    The first trial is the whole text. Windows find a mark inside other text. Runs find one whose
-    paragraphs or sentences were mixed with those of other copies.
+    The first trial is the whole text. Windows find a mark inside other text.
 
     Args:
       slots: In the order of the text.
-      divisions: Ways in which a mixer might cut the text up, each with a label for every slot.
-        Neighbours with one label would be copied together. Only for slots with known `fitting`.
+      reserved: The share of alpha that another test spends.
     """
 
-    def __init__(self, slots: Sequence[Slot], divisions: Sequence[Sequence[Hashable]] = ()) -> None:
+    def __init__(self, slots: Sequence[Slot], reserved: Fraction = Fraction(0)) -> None:
         self.slots = scorable(slots)
-        self.runs: list[list[int]] = []  # Indices into `slots`.
         self._earlier = _earlier_occurrences(self.slots)
-        parts = list(self._window_trials())
-        for labels in divisions:
-            kept = [label for slot, label in zip(slots, labels, strict=True) if scorable([slot])]
-            parts += self._run_trials(kept, _RUNS_SHARE / len(divisions))
-        rest = 1 - sum((trial.share for trial in parts), Fraction(0))
-        self.trials = [Trial(self._window(0, len(self.slots)), rest), *parts]
+        windows = list(self._window_trials())
+        rest = 1 - reserved - (_WINDOWS_SHARE if windows else 0)
+        self.trials = [Trial(self._window(0, len(self.slots)), rest), *windows]
 
     def capacity(self) -> int:
         """About how many bits of evidence a mark leaves in a text like this, at best."""
@@ -63,15 +54,6 @@ class Reading:
             for start in starts:
                 share = _WINDOWS_SHARE / (len(sizes) * len(starts))
                 yield Trial(self._window(start, start + size), share)
-
-    def _run_trials(self, labels: Sequence[Hashable], share: Fraction) -> Iterator[Trial]:
-        counted = self._window(0, len(self.slots)).tolist()
-        groups = itertools.groupby(counted, key=labels.__getitem__)
-        runs = [run for _, group in groups for run in _cut(list(group))]
-        if 1 < len(runs) < len(counted):
-            first = len(self.slots) + len(self.runs)
-            self.runs += runs
-            yield Trial(first + np.arange(len(runs)), share)
 
 
 def _choices(slots: Sequence[Slot], bits: bool = False) -> int:
@@ -103,9 +85,3 @@ def _earlier_occurrences(slots: Sequence[Slot]) -> np.ndarray:
         earlier[index] = last.get(slot.identity, -1)
         last[slot.identity] = index
     return earlier
-
-
-def _cut(run: list[int]) -> list[list[int]]:
-    """Cuts a run into the fewest pieces of about equal length that are short enough."""
-    pieces = -(-len(run) // _LONGEST_RUN)
-    return [run[len(run) * i // pieces : len(run) * (i + 1) // pieces] for i in range(pieces)]

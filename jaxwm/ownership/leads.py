@@ -1,5 +1,6 @@
 """Everything that a verification tries, settled before any key is used."""
 
+import functools
 import itertools
 import re
 from bisect import bisect_right
@@ -11,7 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jaxwm.evidence.slots import Slot
+from jaxwm.evidence import mixing
+from jaxwm.evidence.search import Finding, Search
+from jaxwm.evidence.slots import Slot, distinct
 from jaxwm.evidence.trials import Reading
 from jaxwm.ownership import copies, originals
 from jaxwm.ownership.alignment import Alignment
@@ -54,11 +57,27 @@ class Lead:
     reading: Reading
     owners: dict[str, np.ndarray]
     twinned: list[Twinned] | None = None  # None if blind.
-    records: list[Record] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)  # Also of recipients who are not tried.
 
     @property
     def stored(self) -> bool:
         return self.twinned is not None
+
+    def find(self, name: str, key: bytes, level: Fraction) -> Iterator[Finding]:
+        """The findings under one key. An innocent owner has one with a chance of `level`."""
+        yield from self._search.find(key, self.owners[name], level)
+        if self._mixing:
+            recipients = id_array(record.owner for record in self.records if record.key == name)
+            found = self._mixing.find(key, recipients, level)
+            yield from (finding for finding in found if finding.owner in self.owners[name])
+
+    @functools.cached_property
+    def _search(self) -> Search:
+        return Search(self.reading)
+
+    @functools.cached_property
+    def _mixing(self) -> mixing.Mixing | None:
+        return mixing_of(self.twinned) if self.twinned and len(self.records) > 1 else None
 
 
 def tally(leads: Sequence[Lead]) -> Tally:
@@ -109,18 +128,25 @@ class Suspect:
         for source in sources:
             if original := originals.load(database, source):
                 readings[source] = self.twinned(source, original)
-        for received, records in _by_originals_received(database, sources, owners).items():
-            merged = {p: t for source in reversed(received) for p, t in readings[source].items()}
-            twinned = [merged[place] for place in sorted(merged)]
-            yield Lead(self._marker, stored_reading(twinned), _by_key(records), twinned, records)
+        wanted = None if owners is None else set(owners)
+        for received, records in _by_originals_received(database, sources).items():
+            if tried := [r for r in records if wanted is None or r.owner in wanted]:
+                merged = {p: t for each in reversed(received) for p, t in readings[each].items()}
+                twinned = [merged[place] for place in sorted(merged)]
+                yield Lead(self._marker, stored_reading(twinned), _by_key(tried), twinned, records)
 
 
 def stored_reading(twinned: Sequence[Twinned]) -> Reading:
-    paragraphs = [(each.source, each.paragraph) for each in twinned]
-    sentences = [(each.source, each.sentence) for each in twinned]
-    # A slot whose fitting members are unknown cannot join a run.
-    known = all(each.slot.fitting for each in twinned)
-    return Reading([each.slot for each in twinned], [paragraphs, sentences] if known else [])
+    return Reading([each.slot for each in twinned], reserved=mixing.SHARE)
+
+
+def mixing_of(twinned: Sequence[Twinned]) -> mixing.Mixing:
+    """Mixers may copy by paragraph or by sentence, as the original has them."""
+    counted = set(distinct(each.slot for each in twinned if each.slot.fitting))
+    kept = [each for each in twinned if each.slot in counted]
+    paragraphs = [(each.source, each.paragraph) for each in kept]
+    sentences = [(each.source, each.sentence) for each in kept]
+    return mixing.Mixing([each.slot for each in kept], [paragraphs, sentences])
 
 
 def _paragraph_end(original: Original) -> str:
@@ -129,14 +155,12 @@ def _paragraph_end(original: Original) -> str:
 
 
 def _by_originals_received(
-    database: Database, sources: list[str], owners: Sequence[int] | None
+    database: Database, sources: list[str]
 ) -> dict[tuple[str, ...], list[Record]]:
     rank = {source: place for place, source in enumerate(sources)}
-    wanted = None if owners is None else set(owners)
     held, groups = defaultdict(list), defaultdict(list)
     for record in copies.of_sources(database, sources):
-        if wanted is None or record.owner in wanted:
-            held[record.key, record.owner].append(record)
+        held[record.key, record.owner].append(record)
     for records in held.values():
         groups[tuple(sorted({r.source for r in records}, key=rank.__getitem__))] += records
     return groups

@@ -16,7 +16,7 @@ from jaxwm.text.documents import (
 )
 
 _LONGEST_NAME = 255
-_FILE_NAME = re.compile(r"\S{1,255}\.(txt|md|html?|docx|pdf)", re.IGNORECASE)
+_FILE_NAME = re.compile(r".{1,1000}\.(txt|md|html?|docx|pdf)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ Source = str | os.PathLike[str] | Manuscript
 def manuscript_of(source: Source) -> Manuscript:
     """A string is the text itself, and a path names a file. Either must hold English prose."""
     if isinstance(source, str):
-        if _FILE_NAME.fullmatch(source):
+        if _FILE_NAME.fullmatch(source) and (" " not in source or os.path.isfile(source)):
             raise JaxwmError(f"A string is read as text. For the file, pass Path({source!r}).")
         source = Manuscript.from_text(source)
     elif not isinstance(source, Manuscript):

@@ -18,6 +18,7 @@ class Match:
         this strong, counting everything that was tried.
       span: Where the mark is, in code points of the text as a reader sees it.
       mode: "stored" if a stored original helped, else "blind".
+      mixed: Whether the mark shows only in what other recipients' copies leave unexplained.
       document: The name of the file that was marked, if known. So too `marked_at` (UTC) and the
         `fingerprint` that marking printed.
     """
@@ -26,6 +27,7 @@ class Match:
     p_value: float
     span: Span
     mode: Literal["stored", "blind"]
+    mixed: bool
     scheme: str
     key: str
     document: str | None

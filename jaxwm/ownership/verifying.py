@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from jaxwm.errors import JaxwmError
 from jaxwm.evidence.passages import locate
-from jaxwm.evidence.search import Finding, Search
+from jaxwm.evidence.search import Finding
 from jaxwm.evidence.tails import round_up
 from jaxwm.evidence.trials import Reading
 from jaxwm.ownership import copies
@@ -76,10 +76,13 @@ class Inquiry:
 
     def matches(self, alpha: float, scanned: int = 1) -> tuple[Match, ...]:
         best: dict[int, _Hit] = {}
-        for hit in sorted(self._hits(level_of(alpha, scanned)), key=lambda hit: hit.p_value):
+        hits = self._hits(level_of(alpha, scanned))
+        # Evidence that stands alone is easier to check than a share in a mix, and has a span.
+        for hit in sorted(hits, key=lambda hit: (hit.finding.trial is None, hit.p_value)):
             best.setdefault(hit.finding.owner, hit)
         names = self._vault.owners.names(list(best))
-        return tuple(self._match(hit, names[owner], scanned) for owner, hit in best.items())
+        found = (self._match(hit, names[owner], scanned) for owner, hit in best.items())
+        return tuple(sorted(found, key=lambda match: match.p_value))
 
     def _long_enough(self, alpha: float, scanned: int = 1) -> bool:
         """Whether an intact mark in a text like this could be strong enough to be found."""
@@ -91,9 +94,9 @@ class Inquiry:
 
     def _hits(self, level: Fraction) -> Iterator[_Hit]:
         for lead in self.leads:
-            search, correction = Search(lead.reading), self.tally.correction(lead.stored)
-            for key, owners in lead.owners.items():
-                for finding in search.find(self._keys[key].secret, owners, level / correction):
+            correction = self.tally.correction(lead.stored)
+            for key in lead.owners:
+                for finding in lead.find(key, self._keys[key].secret, level / correction):
                     yield _Hit(finding.chance * correction, lead, key, finding)
 
     def _match(self, hit: _Hit, name: str, scanned: int) -> Match:
@@ -104,6 +107,7 @@ class Inquiry:
             p_value=round_up(hit.p_value * scanned),
             span=passage.span,
             mode="stored" if hit.lead.stored else "blind",
+            mixed=hit.finding.trial is None,
             scheme=hit.lead.marker.kind,
             key=hit.key,
             document=record.document if record else None,

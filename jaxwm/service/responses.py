@@ -102,6 +102,8 @@ class Match(_Body):
     span: _Span
     """Where the mark is in the prose, in code points."""
     mode: Literal["stored", "blind"]
+    mixed: bool
+    """Whether the mark shows only in what other recipients' copies leave unexplained."""
     scheme: str
     key: str
     """The key's name, which reveals nothing about it."""

@@ -1,0 +1,111 @@
+"""How often an innocent owner is named, beside the most that alpha allows.
+
+    python -m benchmarks.ownership_innocence FOLDER
+
+Each case is made with `Home.mark` and read as `Home.verify` reads it. That reading is then scored
+for many trials. A trial is a random key and a block of 1 or 1,000 owner ids, all taken to have
+received the original. Trials share a key only with other ids, whose targets are independent.
+"""
+
+import argparse
+import random
+import tempfile
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+from scipy.stats import binom
+from tabulate import tabulate
+
+import jaxwm
+from benchmarks.copying import excerpt
+from benchmarks.genres import CachedJudge, genre_options, read_genres
+from jaxwm.evidence.search import Search
+from jaxwm.ownership.catalogue import Catalogue
+from jaxwm.ownership.leads import Lead, Tally, mixing_of
+from jaxwm.ownership.verifying import Inquiry, level_of
+from jaxwm.schemes.keyed.choices import Judge
+
+ALPHAS = (1e-2, 1e-3)
+CASES = ("clean text", "the original", "after rejections", "another's copy", "repeated paragraph")
+_WORDS, _PARAGRAPH_WORDS, _TEXTS = 700, 100, 4
+_IDS_A_KEY = 64_000
+
+
+def leads_of(case: str, original: str, judge: Judge, rng: random.Random) -> list[Lead]:
+    """What verification would try for an owner whose mark is not in the text."""
+    with tempfile.TemporaryDirectory() as folder, jaxwm.init(folder) as home:
+        accused, _ = home.register("accused", "other")
+        text = original
+        if case == "repeated paragraph":
+            text = "\n\n".join([excerpt(original, _PARAGRAPH_WORDS, rng)] * 100)
+        elif case != "clean text":
+            proposal = home.propose(original, "accused", model=judge, allow_short=True)
+            half = [change.id for change in proposal.changes if rng.random() < 0.5]
+            proposal.commit(half if case == "after rejections" else ())
+        if case == "another's copy":
+            text = home.mark(original, "other", model=judge, allow_short=True).text
+        markers = Catalogue(home.vault.database).to_try(None)
+        return Inquiry(home.vault, markers, [text], [accused.id]).leads
+
+
+def false_matches(leads: Sequence[Lead], owners: int, trials: int, rng: random.Random) -> list[int]:
+    """How many trials name anyone, at each alpha."""
+    tally = Tally(*(owners * sum(lead.stored == kind for lead in leads) for kind in (True, False)))
+    tests = [(Search(lead.reading), lead.stored) for lead in leads]
+    mixings = [mixing_of(lead.twinned) for lead in leads if lead.twinned and owners > 1]
+
+    def accusing(key: bytes, blocks: np.ndarray, alpha: float) -> Iterator[int]:
+        ids = blocks[:, None] * owners + np.arange(owners)
+        for search, stored in tests:
+            found = search.find(key, ids.ravel(), level_of(alpha) / tally.correction(stored))
+            yield from (finding.owner // owners for finding in found)
+        for mixing in mixings:
+            level = level_of(alpha) / tally.correction(stored=True)
+            yield from (f.owner // owners for row in ids for f in mixing.find(key, row, level))
+
+    counts, step = [0] * len(ALPHAS), min(1000, _IDS_A_KEY // owners)
+    for done in range(0, trials, step):
+        key, blocks = rng.randbytes(32), np.arange(min(step, trials - done))
+        for place, alpha in enumerate(ALPHAS):  # Whoever a lower alpha names, a higher one does.
+            blocks = np.array(sorted(set(accusing(key, blocks, alpha))), np.int64)
+            counts[place] += len(blocks)
+    return counts
+
+
+def allowed(trials: int, alpha: float) -> int:
+    """With a binomial margin of 99.9%."""
+    return int(binom.ppf(0.999, trials, alpha))
+
+
+def _job(case: str, text: str, judge: Judge, owners: int, trials: int, seed: int) -> list[int]:
+    rng = random.Random(seed)
+    return false_matches(leads_of(case, text, judge, rng), owners, trials, rng)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    genre_options(parser)
+    parser.add_argument("--trials", type=int, default=100_000)
+    parser.add_argument("--only", choices=CASES, action="append")
+    parser.add_argument("--owners", type=int, nargs="+", default=[1, 1000])
+    args, rng = parser.parse_args(), random.Random(0)
+    genres = read_genres(args.folder, args.half, args.words).values()
+    texts = [excerpt(text, _WORDS, rng) for text in genres for _ in range(_TEXTS)]
+    each, rows = -(-args.trials // len(texts)), []
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        for case, owners in ((c, n) for n in args.owners for c in args.only or CASES):
+            jobs = [
+                pool.submit(_job, case, text, CachedJudge(), owners, each, rng.getrandbits(64))
+                for text in texts
+            ]
+            counts, trials = np.sum([job.result() for job in jobs], axis=0), each * len(texts)
+            cells = [f"{n} ({allowed(trials, a)})" for n, a in zip(counts, ALPHAS, strict=True)]
+            rows.append([case, owners, trials, *cells])
+    headers = ["", "owners", "trials", *(f"named at {alpha} (allowed)" for alpha in ALPHAS)]
+    print(tabulate(rows, headers, "github", intfmt=","))
+
+
+if __name__ == "__main__":
+    main()
