@@ -1,6 +1,7 @@
 """The `jaxwm` command. Each subcommand imports what it needs only when it runs."""
 
 import contextlib
+import gc
 import json
 import sys
 import traceback
@@ -37,7 +38,11 @@ for _module in (homes, marking, verifying, batch, serve, token):
 
 def main() -> NoReturn:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    # Imports and readings make many objects and little garbage, and searching it is slow.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:
