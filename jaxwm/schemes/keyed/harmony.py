@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from jaxwm.schemes.keyed.lexicon import Lexicon
 from jaxwm.schemes.keyed.reading import find_sites
 from jaxwm.schemes.keyed.swaps import Candidate, Swap
-from jaxwm.schemes.keyed.tokens import COMMA
 
 # A swap neither brings in nor takes out a word that also stands within this many tokens.
 _ECHO = 12
@@ -45,7 +44,7 @@ def _echoes(swap: Swap, recent: Sequence[Candidate], words: list[str], lexicon: 
     moved = set(swap.words) ^ set(words[swap.start : swap.end])
     near = words[max(0, swap.start - _ECHO) : swap.start] + words[swap.end : swap.end + _ECHO]
     near += [word for other in recent for s in other.swaps.values() for word in s.words]
-    stems = {_stem(word) for word in moved - {COMMA} if not lexicon.in_class("repeatable", word)}
+    stems = {_stem(word) for word in moved if not lexicon.in_class("repeatable", word)}
     return not stems.isdisjoint(map(_stem, near))
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from jaxwm.errors import JaxwmError
 from jaxwm.evidence.slots import FULL_WEIGHT
-from jaxwm.schemes.keyed.guards import Guard, Item, parse_item, parse_patterns
+from jaxwm.schemes.keyed.guards import Guard, Item, PatternParser
 
 FORMAT = 1
 MAX_MEMBERS = 8
@@ -24,8 +24,7 @@ DEFAULT_MARGIN = 3.0
 MARGINS = {"tight": 0.7, "strict": 1.5, "easy": 5.0, "sure": math.inf}
 
 _BRACES = re.compile(r"\{([^{}]*)\}")
-_PHRASE = re.compile(r"[a-z']+( ,| [a-z']+)*")
-_SEPARATOR = re.compile(r"(?<!\(),")  # "(,)" is a comma within a phrase.
+_PHRASE = re.compile(r"[a-z']+( [a-z']+)*")
 
 Phrase = tuple[str, ...]
 
@@ -54,6 +53,7 @@ class WordSet(NamedTuple):
     guards: tuple[Guard, ...]
     cautions: tuple[Guard, ...]
     margin: float
+    term: bool  # Whether a member that the author keeps repeating is a term, which must stay.
     line: int
 
     @property
@@ -101,7 +101,7 @@ class Lexicon:
         return cls(
             text,
             tuple(parser.sets),
-            parser.classes,
+            parser.patterns.classes,
             _index(parser.kept, parser.sets),
             frozenset(changeable | {"a", "an"}),
         )
@@ -133,7 +133,7 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         content = " ".join(line.partition("#")[0].lower().replace("’", "'").split())
         if content and entry and line[0].isspace():
-            entry += content if entry.endswith("|") else f" {content}"
+            entry += content if entry.endswith(("|", "/")) else f" {content}"
         elif content:
             if entry:
                 yield first, entry
@@ -152,14 +152,14 @@ def _index(kept: list[Phrase], sets: list[WordSet]) -> dict[str, list[Reading]]:
 
 
 def _phrase(source: str) -> Phrase:
-    words = source.replace("(,)", " , ").split()
+    words = source.split()
     if not _PHRASE.fullmatch(" ".join(words)):
         raise ValueError(f"'{source.strip()}' is not a word or phrase of the letters a to z")
     return tuple(words)
 
 
 def _members(listing: str, weights: list[int]) -> tuple[Member, ...]:
-    sources = [source.strip() for source in _SEPARATOR.split(listing)]
+    sources = [source.strip() for source in listing.split(",")]
     if len(weights) > len(sources):
         raise ValueError("there are more weights than members")
     members = []
@@ -187,7 +187,7 @@ class _Parser:
         self.started = False
         self.sets: list[WordSet] = []
         self.kept: list[Phrase] = []
-        self.classes: dict[str, Item] = {}
+        self.patterns = PatternParser()
         self.endings: dict[str, str] = {}
         self.guards: dict[str, tuple[Guard, ...]] = {}
 
@@ -200,14 +200,14 @@ class _Parser:
         elif not equals:
             self._add_sets(entry, line)
         elif head.strip() == "keep":
-            self.kept += map(_phrase, _SEPARATOR.split(body))
+            self.kept += map(_phrase, body.split(","))
         else:
             self._define(head.split(), body.strip())
 
     def _define(self, head: list[str], body: str) -> None:
         match head:
             case ["class", name]:
-                self.classes[name] = parse_item(body.split(), self.classes)
+                self.patterns.define(name, body.split())
             case ["endings", name]:
                 self.endings[name] = body
             case ["guard", name]:
@@ -220,7 +220,7 @@ class _Parser:
         for clause in map(str.strip, clauses):
             kind, _, rest = clause.partition(" ")
             if kind in ("if", "unless", "avoid"):
-                patterns = tuple(parse_patterns(rest, self.classes))
+                patterns = tuple(self.patterns.parse(rest))
                 guards.append(Guard(kind == "if", patterns, marking_only=kind == "avoid"))
             elif clause in self.guards:
                 guards += self.guards[clause]
@@ -233,11 +233,12 @@ class _Parser:
         margin = min((MARGINS[c] for c in clauses if c in MARGINS), default=DEFAULT_MARGIN)
         weighing = [clause for clause in clauses if clause.startswith("weights ")]
         weights = [_weight(each) for clause in weighing for each in clause.split()[1:]]
-        every = self._guards([c for c in clauses if c not in MARGINS and c not in weighing])
+        every = self._guards([c for c in clauses if c not in (*MARGINS, *weighing, "term")])
         guards = tuple(guard for guard in every if not guard.marking_only)
         cautions = tuple(guard for guard in every if guard.marking_only)
         for form in self._forms(listing):
-            self.sets.append(WordSet(_members(form, weights), guards, cautions, margin, line))
+            members = _members(form, weights)
+            self.sets.append(WordSet(members, guards, cautions, margin, "term" in clauses, line))
 
     def _forms(self, listing: str) -> list[str]:
         """Expands braces in step: `a{/s}, b{/es}` gives `a, b` and `as, bes`."""

@@ -16,7 +16,7 @@ _FIXED = re.compile(
     r"|(twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion"
     r"|first|second|third|half|twice"
 )
-_WORDS = re.compile(r"[A-Za-z][a-z'’]*,?(?:(?:[ ]+|[ ]*\n[ \t]*)(?:[a-z'’]+|I),?)*")
+_WORDS = re.compile(r"[A-Za-z][a-z'’]*(?:(?:[ ]+|[ ]*\n[ \t]*)(?:[a-z'’]+|I))*")
 # A word in an address, a path or an identifier, or one set off by emphasis, lacks these edges.
 _LEFT_EDGE = re.compile(r"(?:\A|[\s—–]|--)[(\"“'‘]{0,2}\Z")
 _RIGHT_EDGE = re.compile(r"[.,;:!?…)\"”'’]*(?:\Z|[\s—–\[]|--)")
@@ -60,7 +60,7 @@ class Protection:
         if not _SENTENCE_END.search(before) or _ABBREVIATION.search(before):
             return True
         words = text[start:end].split()
-        if len(words) > 1 or words[0].endswith(","):
+        if len(words) > 1:
             return False
         opener = self._lexicon.in_class("opener", words[0].lower())
         return not opener and bool(_CAPITAL.match(text, end))

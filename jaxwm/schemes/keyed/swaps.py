@@ -12,6 +12,7 @@ from jaxwm.schemes.keyed.tokens import EDGE, Tokens
 from jaxwm.text.prose import Edit, Prose
 
 _HABIT = 1000  # The author's own use of a word counts within this many tokens.
+_TERM, _TERM_USES = 200, 3  # A word used so often within so many tokens is a term.
 _NEAR = 10_000  # Characters within which the shape of the author's apostrophes is followed.
 
 
@@ -47,6 +48,8 @@ def find_candidates(
             continue
         if not all(c.holds(tokens.words, site.start, site.end) for c in site.word_set.cautions):
             continue
+        if site.word_set.term and habits.uses(site.member.words[-1], site, _TERM) >= _TERM_USES:
+            continue
         swaps = {
             value: write(prose.text, tokens, lexicon, site, member)
             for value, member in enumerate(site.word_set.members)
@@ -61,7 +64,7 @@ def find_candidates(
 
 
 class _Habits:
-    """Where the author's own words show the members that depend on dialect or register."""
+    """Where the author uses each of the lexicon's words, outside quotations and names."""
 
     def __init__(self, tokens: Tokens, lexicon: Lexicon, protection: Protection) -> None:
         self._places: dict[str, list[int]] = {}
@@ -71,12 +74,12 @@ class _Habits:
 
     def include(self, member: Member, site: Site) -> bool:
         """Whether each word that `member` would bring to `site` is in use nearby."""
-        for word in set(member.words) - set(site.member.words):
-            places = self._places.get(word, [])
-            at = bisect.bisect_left(places, site.start - _HABIT)
-            if at == len(places) or places[at] > site.start + _HABIT:
-                return False
-        return True
+        new = set(member.words) - set(site.member.words)
+        return all(self.uses(word, site, _HABIT) for word in new)
+
+    def uses(self, word: str, site: Site, reach: int) -> int:
+        places = self._places.get(word, [])
+        return bisect.bisect(places, site.end + reach) - bisect.bisect(places, site.start - reach)
 
 
 def write(text: str, tokens: Tokens, lexicon: Lexicon, site: Site, member: Member) -> Swap:
@@ -86,7 +89,7 @@ def write(text: str, tokens: Tokens, lexicon: Lexicon, site: Site, member: Membe
     if first and tokens.words[first - 1] in {"a", "an"} - {article}:
         first, words = first - 1, (article, *words)
     start, end = tokens.spans[first][0], tokens.spans[site.end - 1][1]
-    replacement = " ".join("I" if word == "i" else word for word in words).replace(" ,", ",")
+    replacement = " ".join("I" if word == "i" else word for word in words)
     opens = not first or tokens.words[first - 1] == EDGE
     if text[start].isupper() and (opens or tokens.words[first] != "i"):
         replacement = replacement[0].upper() + replacement[1:]
