@@ -35,11 +35,11 @@ TABLE_2 = {
 TABLE_3_LENGTHS = (80, 40, 20)
 TABLE_3 = {
     ("awt", "none"): (0.965, 0.949, 0.798),
-    ("d1_1", "none"): (1.000, 0.994, 0.967),
+    ("no_side_info", "none"): (1.000, 0.994, 0.967),
     ("awt", "dae"): (0.887, 0.817, 0.660),
-    ("d1_1", "dae"): (1.000, 0.985, 0.948),
+    ("no_side_info", "dae"): (1.000, 0.985, 0.948),
     ("awt", "adaptive"): (0.195, 0.218, 0.243),
-    ("d1_1", "adaptive"): (0.463, 0.264, 0.140),
+    ("no_side_info", "adaptive"): (0.463, 0.264, 0.140),
     ("original", "adaptive"): (0.978, 0.881, 0.611),
 }
 
@@ -60,8 +60,7 @@ SBERT_MODEL = "sentence-transformers/bert-base-nli-mean-tokens"
 def published(scheme: str, attack: str, key: str, length: int | None = None) -> float | None:
     """The paper's value of a row's `key` for segments of `length` tokens, if it prints one.
 
-    `scheme` is "ours" (D1 = 0), "d1_1", "original" (K = S), "no_distillation", "awt", "cals" or
-    "if".
+    `scheme` is a name from `study.variants`.
     """
     if attack == "adaptive" and key in TABLE_1.get(scheme, ()) and length in LENGTHS:
         return TABLE_1[scheme][key][LENGTHS.index(length)]

@@ -33,8 +33,8 @@ def test_each_claim_has_its_own_standard(made_up):
     def verdicts(**schemes):
         return [verdict for verdict, _ in judge_claims(made_up(**schemes)).values()]
 
-    assert verdicts(d1_1=[0.65, 0.67, 0.661], no_payoff=AWT)[1] == HOLDS
-    assert verdicts(d1_1=[0.612, 0.632, 0.623], no_payoff=AWT)[1] == FAILS
+    assert verdicts(payoff=[0.65, 0.67, 0.661], no_payoff=AWT)[1] == HOLDS
+    assert verdicts(payoff=[0.612, 0.632, 0.623], no_payoff=AWT)[1] == FAILS
     assert verdicts(ours=[900, 1000, 950], no_distillation=[200, 210, 190])[2] == HOLDS
     assert verdicts(ours=[240, 250, 230], no_distillation=[200, 210, 190])[2] == FAILS
     three = dict(no_side_info=AWT, original=BETTER, half=BETTER, diff=BETTER)

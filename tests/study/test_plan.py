@@ -26,7 +26,7 @@ def test_every_part_has_work(settings):
 @pytest.mark.parametrize(
     "name, base, setting",
     [
-        ("no_payoff", "d1_1", "loss.payoff"),
+        ("no_payoff", "payoff", "loss.payoff"),
         ("no_distillation", "ours", "loss.distillation"),
         ("no_attacker", "ours", "attacker.iterations"),
         ("d1_1", "ours", "d1"),
@@ -34,13 +34,13 @@ def test_every_part_has_work(settings):
     ],
 )
 def test_an_ablation_is_one_setting(config, name, base, setting):
-    one, other = (set(flatten(variant_config(config, n, 0))) for n in (name, base))
+    one, other = (set(flatten(variant_config(config, n, 0, 1.0))) for n in (name, base))
     assert {key for key, _ in one - other} == {setting}
 
 
 def test_equal_variants_are_trained_once_and_a_dry_run_writes_nothing(settings, store):
     study = Study(Plan(settings), store, ["claims", "ablations"])
-    assert store.run_folder("no_side_info", 2) == store.run_folder("d1_1", 2)
+    assert store.run_folder("no_side_info", 2) == store.run_folder("payoff", 2)
     assert len(study.todo) == 9 * 3 + 1
     assert "28 jobs to run" in study.describe()
     assert not store.folder.exists()

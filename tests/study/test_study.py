@@ -36,7 +36,7 @@ def lines(page, start):
 def test_a_scheme_and_an_attack_from_outside_get_their_table(tmp_path, config):
     (tmp_path / "mine.py").write_text(MINE)
     (tmp_path / "recipe.py").write_text(
-        f"import ml_collections\ndef get_config(): return ml_collections.ConfigDict({config.to_dict()})"
+        f"from ml_collections import ConfigDict as C\nget_config = lambda: C({config.to_dict()})"
     )
     flags = "--config=recipe.py --scheme=mine:Suffix --attack=mine:flip --only=yours"
     flags += " --study.texts=20 --study.sbert_texts=0"

@@ -62,7 +62,10 @@ class Bench:
         self, job: Job, length: int, scheme: Scheme, attacks: dict[str, BatchAttack], meters: Meters
     ) -> list[Row]:
         samples = self._samples
-        texts = samples.texts(length, job.texts, file=job.data)
+        if length == SENTENCES:
+            texts = samples.sentences(job.longest, job.texts)
+        else:
+            texts = samples.segments(length, job.texts, job.data)
         how: dict[str, Any] = dict(
             tokenize=samples.vocabulary.tokenize, meters=meters, seed=job.seed
         )
@@ -127,7 +130,7 @@ class Bench:
         lm = load_masked_lm(settings.infill, jnp.float32)
         folder = self._store.memo("if_robust").with_suffix("").resolve()
         if not folder.exists():
-            clean = self._samples.texts(SENTENCES, settings.robust_sentences, "train")
+            clean = self._samples.sentences(settings.if_words, settings.robust_sentences, "train")
             gaps = [anchors(sentence) for sentence in clean]
             copies = (WordEdits(EDITS[n % 3], 0.1, n)(clean) for n in range(_CORRUPTIONS))
             examples = [e for copy in copies for e in map(example, clean, copy, gaps) if e]

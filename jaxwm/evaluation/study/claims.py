@@ -41,7 +41,7 @@ class Comparison:
 CLAIMS = {
     "Ours beats AWT under the adaptive attack": [Comparison("ours", "awt", paper=0.099)],
     "The payoff adds about 0.05 under the adaptive attack": [
-        Comparison("d1_1", "no_payoff", least=0.025, paper=0.05)
+        Comparison("payoff", "no_payoff", least=0.025, paper=0.05)
     ],
     "Distillation multiplies the patterns": [
         Comparison("ours", "no_distillation", "patterns", least=2.0, paper=6.26)

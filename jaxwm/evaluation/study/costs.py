@@ -77,7 +77,7 @@ def _measuring(job: Job, settings: ConfigDict) -> tuple[float, float]:
     cals = min(settings.cals_window, 20) * (_BERT + settings.cals_judged * _NLI / 2)
     marking = cals if job.scheme == "cals" else _MARKING.get(job.scheme, 0.0)
     for length in job.lengths:
-        length = length or min(settings.sentence_words, 25)
+        length = length or min(job.longest, 25)
         texts = min(job.texts, _TEST_TOKENS / length)
         meters = min(job.sbert, texts) * _SBERT + min(job.nli, texts) * 4 * _NLI
         per_token = marking * (rows + job.controls) + _PARAPHRASE * ("paraphrase" in job.attacks)

@@ -61,7 +61,7 @@ class Figure:
 FIGURES = {
     3: Figure("Capacity and transparency", _COMPARED, ["none"]),
     4: Figure("Robustness against the DAE", _COMPARED, ["dae"]),
-    5: Figure("With and without the payoff", ["d1_1", "no_payoff"], ["none", "adaptive"]),
+    5: Figure("With and without the payoff", ["payoff", "no_payoff"], ["none", "adaptive"]),
     6: Figure("Forms of side information", ["no_side_info", *SIDE_INFO], ["none", "adaptive"]),
 }
 

@@ -21,15 +21,15 @@ SENTENCES = 0  # In place of a length: whole sentences, which CALS and IF mark o
 ATTACKED = ("ours", "awt", "original", "keyed")
 TRANSFERRED = ("ours", "awt", "original")
 
-_ONE_SEED = ("no_attacker", "d1_0")  # No claim rests on them.
-ABLATED = ("ours", "d1_0", "d1_1", "no_payoff", "no_distillation", "no_attacker")
+_ONE_SEED = ("no_attacker", "d1_0", "d1_1")  # No claim rests on them.
+ABLATED = ("ours", "d1_0", "d1_1", "no_distillation", "no_attacker", "payoff", "no_payoff")
 TABLE_2 = ("ours", "no_distillation", "awt")
 _RATES = {
     "ours": ("table1", "figure3", "figure4"),
     "awt": ("table1", "table3", "figure3", "figure4"),
-    "d1_1": ("table3", "figure5"),
+    "payoff": ("figure5",),
     "no_payoff": ("figure5",),
-    "no_side_info": ("figure6",),
+    "no_side_info": ("table3", "figure6"),
     **{kind: ("figure6",) for kind in SIDE_INFO},
     "original": ("table3", "figure6"),
 }
@@ -44,6 +44,7 @@ class Job:
       texts: The most texts of each length.
       sbert, nli: How many of them those meters read.
       data: A file to measure on, in place of the test split.
+      longest: The most words and marks in a sentence, where the texts are sentences.
     """
 
     task: str
@@ -57,6 +58,7 @@ class Job:
     nli: int = 0
     controls: bool = False
     data: str = ""
+    longest: int = 0
 
     @property
     def runs(self) -> list[tuple[str, int]]:
@@ -86,6 +88,7 @@ class Plan:
         settings = self.settings
         if scheme in RULE_BASED:
             texts, lengths = settings.sentences, (SENTENCES,)
+            fields["longest"] = settings.cals_words if scheme == "cals" else settings.if_words
         else:  # The two slow ones run a BERT over every text.
             slow = scheme in ("locations", "keyed")
             texts, lengths = settings.bert_texts if slow else settings.texts, (LENGTH,)
@@ -108,7 +111,7 @@ class Plan:
     def _rates(self) -> Iterator[Job]:
         for name, parts in _RATES.items():
             lengths = LENGTHS if "table1" in parts else tuple(self.settings.ablation_lengths)
-            attacks = ["dae", "adaptive"] if name in (*ATTACKED, "d1_1") else ["adaptive"]
+            attacks = ["dae", "adaptive"] if name in (*ATTACKED, "no_side_info") else ["adaptive"]
             controls = "table3" in parts
             yield self._job("rates", name, parts, *attacks, lengths=lengths, controls=controls)
 

@@ -22,8 +22,10 @@ intervals. `n` counts texts; for verification and false alarms it counts tests o
 says seeds, the interval is over seeds. "changed" is the share of tokens that marking changed.
 
 - Data: the test split of {data}.
-- Each learned run: {training} in batches of {recipe.batch}, width {recipe.net.width}, D1 = \
-{recipe.d1:g} unless stated, {budget}. A text has 80 tokens unless stated.
+- Each learned run: {training} in batches of {recipe.batch}, width {recipe.net.width}, {budget}.
+- D1 is {settings.ablation_d1:g} in the rows that vary K or the payoff, and otherwise \
+{recipe.d1:g}.
+- A text has 80 tokens unless stated.
 - METEOR: {meteor}. SBERT: {sbert}. Entailment: {nli}.
 - {done} of {planned} jobs are done.
 
@@ -69,11 +71,12 @@ chance, their figures in every other table overstate what the text carries.
 
 ## CALS and IF
 
-At most {settings.sentences:,} sentences of 8 to {settings.sentence_words} words and marks. In CALS, \
-{nli} judges
-{settings.cals_judged} candidates after {settings.cals_window} tokens of context. The published \
-rates per content word are Yoo et al.'s.
-A missing or surplus bit is an error, so bit accuracy can fall below 0.5.
+At most {settings.sentences:,} sentences each, of 8 to {settings.if_words} words and marks for IF \
+and 8 to {settings.cals_words} for CALS.
+In CALS, {nli} judges {settings.cals_judged} candidates after {settings.cals_window} tokens of \
+context.
+The published rates per content word are Yoo et al.'s. A missing or surplus bit is an error, so bit
+accuracy can fall below 0.5.
 
 {baselines}
 

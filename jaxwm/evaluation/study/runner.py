@@ -57,7 +57,7 @@ class Study:
     def run(self, report: Path) -> None:
         """A job that fails stops no other. The report is written however the work ends."""
         store, failures = self._store, []
-        samples = Samples(store.recipe, store.settings.sentence_words)
+        samples = Samples(store.recipe)
         if self.todo:
             _ = samples.corpus, samples.vocabulary  # Every job needs them: fail once.
         report.mkdir(parents=True, exist_ok=True)

@@ -7,19 +7,18 @@ from ml_collections import ConfigDict
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation.changes import words
 from jaxwm.evaluation.intervals import evenly_spaced
-from jaxwm.evaluation.study.jobs import SENTENCES
 from jaxwm.schemes.sentences import split_sentences
 from jaxwm.text.corpus import Corpus, load_corpus, load_test_text
 from jaxwm.text.vocabulary import Vocabulary
 
-_FEWEST_WORDS = 8
+_SHORTEST = 8
 
 
 class Samples:
-    """Reads and cuts each text once. A sentence has at most `most_words` words and marks."""
+    """Reads and cuts each text once."""
 
-    def __init__(self, recipe: ConfigDict, most_words: int) -> None:
-        self._recipe, self._most_words = recipe, most_words
+    def __init__(self, recipe: ConfigDict) -> None:
+        self._recipe = recipe
         self._cut = functools.cache(self._cut_anew)
 
     @functools.cached_property
@@ -31,16 +30,21 @@ class Samples:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.of_model(self._recipe.teacher.model)
 
-    def texts(self, length: int, count: int, split: str = "test", file: str = "") -> list[str]:
-        """At most `count`, evenly spaced over a split, or over `file`."""
-        if not (texts := self._cut(length, split, file)):
-            wanted = f"text of {length} tokens" if length else "sentence of the length asked for"
-            raise JaxwmError(f"{file or f'The {split} split'} holds no {wanted}.")
+    def segments(self, length: int, count: int, file: str = "") -> list[str]:
+        """At most `count` texts of `length` tokens, evenly spaced over the test split or `file`."""
+        if not (texts := self._cut(length, file)):
+            raise JaxwmError(f"{file or 'The test split'} holds no text of {length} tokens.")
         return evenly_spaced(texts, count)
 
-    def _cut_anew(self, length: int, split: str, file: str) -> list[str]:
-        text = load_test_text(file) if file else getattr(self.corpus, split)
-        if length != SENTENCES:
-            return list(self.vocabulary.segments(text, length))
-        prose = (s.strip() for s in split_sentences(text) if "=" not in s)  # WikiText's headings.
-        return [s for s in prose if _FEWEST_WORDS <= len(words(s)) <= self._most_words]
+    def sentences(self, longest: int, count: int, split: str = "test") -> list[str]:
+        """At most `count` of at most `longest` words and marks, less WikiText's headings."""
+        prose = (s.strip() for s in split_sentences(getattr(self.corpus, split)) if "=" not in s)
+        if not (texts := [s for s in prose if _SHORTEST <= len(words(s)) <= longest]):
+            raise JaxwmError(
+                f"The {split} split has no sentence of {_SHORTEST} to {longest} words."
+            )
+        return evenly_spaced(texts, count)
+
+    def _cut_anew(self, length: int, file: str) -> list[str]:
+        text = load_test_text(file) if file else self.corpus.test
+        return list(self.vocabulary.segments(text, length))

@@ -45,7 +45,7 @@ class Store:
         self._runs = {_config_digest(Run.open(f).config): f for f in sorted(found) if is_run(f)}
 
     def config(self, name: str, seed: int) -> ConfigDict:
-        return variant_config(self.recipe, name, seed)
+        return variant_config(self.recipe, name, seed, self.settings.ablation_d1)
 
     def run_folder(self, name: str, seed: int) -> Path:
         key = _config_digest(self.config(name, seed))
@@ -68,7 +68,6 @@ class Store:
             "attacks": [self._attack_identity(name) for name in job.attacks],
             "data": _file_digest(job.data) if job.data else _data(self.recipe),
             "tokens": self.recipe.teacher.model,
-            "longest": job.scheme in RULE_BASED and settings.sentence_words,
             "meters": [
                 settings.meteor_texts,
                 job.sbert and settings.sbert,

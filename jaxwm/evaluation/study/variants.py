@@ -9,20 +9,21 @@ from jaxwm.game.config import as_awt
 
 SIDE_INFO = ("original", "half", "diff", "locations")
 
-# Sections 5.3 to 5.5 have D1 = 1, and section 5.4 the simpler MINE.
-_SECTION_5_4 = {"d1": 1.0, "mine.simple": True}
+_SECTION_5_4 = {"mine.simple": True}
 # In the order of the paper's claims. Variants whose configs come out equal share their runs.
 LEARNED: dict[str, dict[str, Any]] = {
     "ours": {},
     "awt": {},
-    "d1_1": {"d1": 1.0},
-    "no_payoff": {"d1": 1.0, "loss.payoff": 0.0},
+    "payoff": {},
+    "no_payoff": {"loss.payoff": 0.0},
     "no_distillation": {"loss.distillation": 0.0},
     "no_side_info": _SECTION_5_4,
     **{kind: {**_SECTION_5_4, "side_info": kind} for kind in SIDE_INFO},
     "no_attacker": {"attacker.iterations": 0},
     "d1_0": {"d1": 0.0},
+    "d1_1": {"d1": 1.0},
 }
+_OWN_D1 = ("payoff", "no_payoff", "no_side_info", *SIDE_INFO)  # Sections 5.3 to 5.5.
 RULE_BASED = ("cals", "if", "if_keyword", "if_robust")
 
 _TITLES = {
@@ -30,7 +31,8 @@ _TITLES = {
     "awt": "AWT",
     "d1_0": "Ours, D1 = 0",
     "d1_1": "Ours, D1 = 1",
-    "no_payoff": "No payoff, D1 = 1",
+    "payoff": "With payoff",
+    "no_payoff": "No payoff",
     "no_distillation": "No distillation",
     "no_attacker": "No in-loop attacker",
     "no_side_info": "K = None",
@@ -51,9 +53,11 @@ def title(scheme: str) -> str:
     return _TITLES.get(scheme, scheme)
 
 
-def variant_config(recipe: ConfigDict, name: str, seed: int) -> ConfigDict:
+def variant_config(recipe: ConfigDict, name: str, seed: int, ablation_d1: float) -> ConfigDict:
     """`seed` counts from the recipe's own."""
     config = as_awt(recipe) if name == "awt" else copy.deepcopy(recipe)
+    if name in _OWN_D1:
+        config.d1 = ablation_d1
     config.update_from_flattened_dict(
         {"side_info": "none", "seed": recipe.seed + seed, **LEARNED[name]}
     )

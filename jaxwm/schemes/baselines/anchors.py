@@ -15,7 +15,10 @@ KINDS = ("syntactic", "keyword")
 
 _ENTITIES = frozenset(["GPE", "ORG", "PERSON", "WORK_OF_ART", "EVENT"])
 # Dependency labels, from the one whose words are safest to replace.
-_LABELS = ["expl", "cc", "auxpass", "agent", "mark", "aux", "prep", "det", "prt", "intj", "parataxis", "predet", "case", "csubj", "acl"]  # noqa: SIM905
+_LABELS = (
+    *("expl", "cc", "auxpass", "agent", "mark", "aux", "prep", "det", "prt", "intj"),
+    *("parataxis", "predet", "case", "csubj", "acl"),
+)
 
 
 @dataclass(frozen=True)
