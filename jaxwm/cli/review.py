@@ -47,7 +47,7 @@ def decide(proposal: "Proposal", rejected: set[int], ask: bool) -> set[int]:
         click.echo("Each copy gets some of these changes, and no others:")
     for change in proposal.changes:
         click.echo(_line(change, rejected))
-    while ask and sys.stdin.isatty() and sys.stdout.isatty():
+    while ask and on_terminal():
         strength = proposal.strength(rejected)
         click.echo("\n".join(strength_lines(strength, proposal.stored)))
         if toggled := _ask(len(proposal.changes)):
@@ -56,6 +56,10 @@ def decide(proposal: "Proposal", rejected: set[int], ask: bool) -> set[int]:
         elif strength.provable or proposal.settings.allow_short:
             break
     return rejected
+
+
+def on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def strength_lines(strength: "Strength", stored: bool) -> list[str]:

@@ -1,0 +1,109 @@
+"""What a verdict survives, and whom it names. `benchmarks/ownership_*.py` measure the rates."""
+
+import random
+from pydoc_data.topics import topics
+
+import pytest
+
+from benchmarks import copying, ownership_innocence
+from jaxwm.ownership.verifying import Inquiry
+from tests.ownership.support import ESSAY, LEXICON, PARAGRAPHS, PROSE, lenient, named
+
+
+def test_faithful_copies_keep_their_verdict(home, marked):
+    for name, form in copying.FAITHFUL.items():
+        for blind in (False, True):
+            [match] = home.verify(form(marked.text), blind=blind).matches
+            assert (match.owner, match.mode == "blind") == ("ada", blind), name
+
+
+def test_excerpts_edits_and_shuffles_verify(home, marked):
+    rng = random.Random(0)
+    assert named(home.verify(copying.excerpt(marked.text, 800, rng))) == ["ada"]
+    for harm in (copying.edited, copying.shuffled):
+        for blind in (False, True):
+            assert named(home.verify(harm(marked.text, rng), blind=blind)) == ["ada"]
+
+
+@pytest.mark.parametrize("blind", [False, True])
+def test_two_marks_in_a_longer_text_get_their_spans(home, blind):
+    filler = " ".join(" ".join(topics.values()).split()[:15_000])
+    half = len(PARAGRAPHS) // 2
+    parts = {"ada": PARAGRAPHS[:half], "bob": PARAGRAPHS[half:]}
+    texts = {o: home.mark("\n\n".join(p), o, lexicon=LEXICON).text for o, p in parts.items()}
+    whole = "\n\n".join([filler[:40_000], texts["ada"], filler[40_000:], texts["bob"]])
+    verdict = home.verify(whole, blind=blind)
+    assert sorted(named(verdict)) == ["ada", "bob"]
+    for match in verdict.matches:
+        start = verdict.text.index(texts[match.owner])
+        end = start + len(texts[match.owner])
+        shared = min(end, match.span[1]) - max(start, match.span[0])
+        assert shared > 0.7 * max(end - start, match.span[1] - match.span[0])
+
+
+def test_leakers_and_mixers_are_named_and_nobody_else(home):
+    names = [owner.name for owner in home.register(*(f"r{n}" for n in range(20)))]
+    copies, rng = home.propose(PROSE, names, lexicon=LEXICON).commit(), random.Random(0)
+    for size, how in [(1, "halves"), *((n, how) for n in (2, 3) for how in copying.MIXES)]:
+        guilty = rng.sample(copies, size)
+        found = named(home.verify(copying.mixed(PROSE, guilty, how, rng)))
+        assert found and set(found) <= {copy.owner for copy in guilty}, (size, how)
+
+
+def test_many_recipients_cost_one_pass_of_the_model(home):
+    passes = []
+    for owners in (["ada"], ["ada", "bob"]):
+        passes.append([])
+        home.propose(ESSAY, owners, model=lambda gaps: passes[-1].extend(gaps) or lenient(gaps))
+    assert passes[0] and passes[0] == passes[1]
+
+
+def test_rejections_leave_no_trace_in_what_is_scored(home):
+    def scored():
+        inquiry = Inquiry(home.vault, home._catalogue.to_try(None), [PROSE])
+        return [lead.reading.slots for lead in inquiry.leads]
+
+    proposal = home.propose(PROSE, "ada", lexicon=LEXICON, allow_short=True)
+    proposal.commit([change.id for change in proposal.changes[5:]])
+    after_rejections = scored()
+    assert home.verify(PROSE, "ada", alpha=1e-2).verdict == "no-match"
+    home.mark(PROSE, "bob", lexicon=LEXICON)
+    assert scored() == after_rejections
+
+
+def test_a_repeated_paragraph_counts_once(home):
+    text = home.mark(PARAGRAPHS[0], "ada", lexicon=LEXICON, allow_short=True).text
+    assert home.verify("\n\n".join([text] * 100)).verdict == "too-short"
+
+
+@pytest.mark.parametrize("case", ownership_innocence.CASES[:4])
+def test_false_matches_stay_within_alpha(case):
+    rng = random.Random(0)
+    leads = ownership_innocence.leads_of(case, copying.excerpt(PROSE, 500, rng), lenient, rng)
+    for owners, trials in ((1, 5000), (50, 100)):
+        counts = ownership_innocence.false_matches(leads, owners, trials, rng)
+        for count, alpha in zip(counts, ownership_innocence.ALPHAS, strict=True):
+            assert count <= ownership_innocence.allowed(trials, alpha)
+        assert counts[0] or owners > 1, "a test that never fires would pass too"
+
+
+def test_p_values_pay_for_owners_keys_and_documents(home, marked):
+    def p_value(**options):
+        return home.verify(marked.text, blind=True, **options).matches[0].p_value
+
+    alone = p_value(owner="ada")
+    assert p_value() == pytest.approx(2 * alone, rel=0.02, abs=0)
+    assert p_value(scanned=50) == pytest.approx(100 * alone, rel=0.02, abs=0)
+    home.rotate()
+    assert p_value() == pytest.approx(4 * alone, rel=0.02, abs=0)
+
+
+@pytest.mark.parametrize("store", [True, False])
+def test_short_posts_prove_together_what_none_proves_alone(home, store):
+    options = {"lexicon": LEXICON, "allow_short": True, "store": store}
+    posts = [home.mark(each, "ada", **options).text for each in PARAGRAPHS]
+    assert not home.verify(posts[0]).matches
+    [match] = home.verify(posts).matches
+    assert (match.owner, match.mode) == ("ada", "stored" if store else "blind")
+    assert home.verify(PARAGRAPHS).verdict == "no-match"
+    assert not home.verify([posts[0], *PARAGRAPHS[1:]]).matches
