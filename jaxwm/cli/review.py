@@ -68,7 +68,11 @@ def strength_lines(strength: "Strength", stored: bool) -> list[str]:
             f"Too weak to prove alone (p = {strength.p_value:.2g}): it has {strength.words:,} "
             f"words, and needs about {strength.words_needed:,}."
         ]
-    modes = f" with the stored original, and {strength.blind_p_value:.2g} blind" if stored else ""
+    from jaxwm.ownership.verdicts import ALPHA
+
+    blind = f"{strength.blind_p_value:.2g} blind"
+    blind += ", which is too weak without it" * (strength.blind_p_value > ALPHA)
+    modes = f" with the stored original, and {blind}" if stored else ""
     return [
         f"Strength: the copy verifies at p = {strength.p_value:.2g}{modes}.",
         f"An excerpt needs about {strength.words_needed:,} of its {strength.words:,} words.",
