@@ -43,6 +43,7 @@ class Job(Response):
             else:
                 await JSONResponse(await task)(scope, receive, send)
         finally:
+            self._abandoned = True  # The server may be stopping.
             watcher.cancel()
 
     def _run(self) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The loop that marking and scanning share."""
 
-import contextlib
 import itertools
 import re
 from collections import Counter
@@ -76,22 +75,24 @@ def run(batch: Batch, hear: Callable[[Json], None], progress: Progress) -> Summa
 
 
 def _results(batch: Batch, mine: range, summary: Summary) -> Iterator[Json]:
+    def fresh() -> Iterator[Json]:
+        left = mine[summary.resumed :]
+        return map(batch.work, itertools.islice(batch.pieces(), left.start, left.stop, left.step))
+
     plan = batch.plan | {"shard": list(batch.shard)}
-    if batch.results and not check_journal(batch.results, plan):
-        batch.prepare()  # Before any file is made.
-    with (
-        open_journal(batch.results, plan) if batch.results else contextlib.nullcontext() as journal
-    ):
-        for result in journal.finished() if journal else ():
+    if batch.results:
+        check_journal(batch.results, plan)  # Before the wait for a model.
+    batch.prepare()
+    if not batch.results:
+        yield from fresh()
+        return
+    with open_journal(batch.results, plan) as journal:
+        for result in journal.finished():
             summary.resumed += 1
             yield result
-        if left := mine[summary.resumed :]:
-            batch.prepare()
-            for piece in itertools.islice(batch.pieces(), left.start, left.stop, left.step):
-                result = batch.work(piece)
-                if journal:
-                    journal.add(result)
-                yield result
+        for result in fresh():
+            journal.add(result)
+            yield result
 
 
 def attempt(place: Json, work: Callable[[], Json]) -> Json:

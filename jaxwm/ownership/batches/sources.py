@@ -15,6 +15,7 @@ from jaxwm.ownership.manuscripts import Manuscript
 from jaxwm.text.documents import MAX_FILE_BYTES, decode, read_file
 
 Json = dict[str, Any]
+_JSONL = 'JSONL has one JSON object a line, such as {"text": "..."}.'
 
 
 @dataclass(frozen=True)
@@ -86,11 +87,11 @@ class Line:
         try:
             fields = json.loads(decode(self.raw).text, strict=False)
         except json.JSONDecodeError as error:
-            raise JaxwmError(f"This is not JSON: {error.msg} (column {error.colno:,}).") from None
+            raise JaxwmError(f"{error.msg} at column {error.colno:,}. {_JSONL}") from None
         except (RecursionError, ValueError):
             raise JaxwmError("The record is nested too deeply, or has a vast number.") from None
         if not isinstance(fields, dict):
-            raise JaxwmError('A record is one JSON object a line, such as {"text": "..."}.')
+            raise JaxwmError(f"This is not an object. {_JSONL}")
         return fields
 
     def label(self, field: str) -> str | int:

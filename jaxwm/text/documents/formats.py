@@ -90,8 +90,9 @@ def _read_bytes(data: bytes, format: str) -> Document:
 
 
 def _read_source(source: Source, format: str) -> Document:
-    if "\0" in source.text:
-        raise JaxwmError("The content is binary, not text.")
+    if (nul := source.text.find("\0")) >= 0:
+        line = source.text.count("\n", 0, nul) + 1
+        raise JaxwmError(f"The content is binary, not text: line {line:,} has a NUL character.")
     if format == "html":
         from jaxwm.text.documents.web import read_html
 
