@@ -10,21 +10,15 @@ from ml_collections import ConfigDict
 
 from jaxwm.evaluation.study.jobs import LENGTH, Job
 from jaxwm.evaluation.study.store import Store
+from jaxwm.evaluation.study.variants import RULE_BASED
 
 _EFFICIENCY = 0.5  # The share of a large product's speed that a network reaches.
 _COMPILING = 30.0  # Seconds, for each network that is trained.
 _PER_TEXT = 0.004  # Seconds of Python, for each text of each row.
 _TRAIN_TOKENS, _TEST_TOKENS, _VOCABULARY = 2.26e6, 2.8e5, 28_996  # WikiText-2's.
 _CHECKS_TO_CONVERGE = 6
-# Operations per token.
-_BERT, _SBERT, _NLI, _PARAPHRASE = 1.7e8, 1e8, 2e8, 3e9
-_MARKING = {
-    "locations": _BERT,
-    "keyed": _BERT,
-    "if": _BERT,
-    "if_keyword": _BERT,
-    "if_robust": _BERT,
-}
+# Operations per token, for the default models.
+_BERT, _SBERT, _NLI, _PARAPHRASE = 1.7e8, 2.5e7, 2e8, 2e9
 
 
 def forecast(jobs: Sequence[Job], store: Store) -> Iterator[tuple[Job, list[str], float]]:
@@ -73,17 +67,27 @@ def _denoiser(config: ConfigDict, steps: int) -> float:
 def _measuring(job: Job, settings: ConfigDict) -> tuple[float, float]:
     """Operations, and seconds that no accelerator saves."""
     rows, operations, seconds = 1 + len(job.attacks), 0.0, 0.0
-    # Half of the words get a question: BERT reads its context twice, and each rival is judged.
-    cals = min(settings.cals_window, 20) * (_BERT + settings.cals_judged * _NLI / 2)
-    marking = cals if job.scheme == "cals" else _MARKING.get(job.scheme, 0.0)
+    per_token = _marking(job, settings) + _PARAPHRASE * ("paraphrase" in job.attacks)
     for length in job.lengths:
         length = length or min(job.longest, 25)
         texts = min(job.texts, _TEST_TOKENS / length)
         meters = min(job.sbert, texts) * _SBERT + min(job.nli, texts) * 4 * _NLI
-        per_token = marking * (rows + job.controls) + _PARAPHRASE * ("paraphrase" in job.attacks)
         operations += length * (texts * per_token + rows * meters)
         seconds += 1 + _PER_TEXT * texts * rows
     return operations, seconds
+
+
+def _marking(job: Job, settings: ConfigDict) -> float:
+    """Operations per token in large models. Only Loc asks again about a text that it has read."""
+    if job.scheme == "locations":
+        return _BERT * (1 + len(job.attacks) + 2 * job.controls)
+    if job.scheme not in RULE_BASED:
+        return 3 * _BERT * (job.scheme == "keyed" and job.task in ("main", "remark"))
+    passes = len(job.attacks)  # The identity attack stands for the marking itself.
+    if job.scheme != "cals":
+        return passes * 2 * _BERT
+    # Half of the words get a question: BERT reads its context twice, and each rival is judged.
+    return passes * min(settings.cals_window, 20) * (_BERT + settings.cals_judged * _NLI / 2)
 
 
 @functools.cache
