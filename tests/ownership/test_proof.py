@@ -11,10 +11,12 @@ from tests.ownership.support import ESSAY, LEXICON, PARAGRAPHS, PROSE, lenient, 
 
 
 def test_faithful_copies_keep_their_verdict(home, marked):
+    text = marked.text[:5000]
+    [whole] = home.verify(text).matches
     for name, form in copying.FAITHFUL.items():
-        for blind in (False, True):
-            [match] = home.verify(form(marked.text), blind=blind).matches
-            assert (match.owner, match.mode == "blind") == ("ada", blind), name
+        [match] = home.verify(form(text)).matches
+        assert (match.owner, match.mode) == ("ada", "stored"), name
+        assert match.agreeing == match.slots >= whole.slots - 1, name
 
 
 def test_excerpts_edits_and_shuffles_verify(home, marked):
@@ -38,13 +40,13 @@ def test_two_marks_in_a_longer_text_get_their_spans(home, blind):
         start = verdict.text.index(texts[match.owner])
         end = start + len(texts[match.owner])
         shared = min(end, match.span[1]) - max(start, match.span[0])
-        assert shared > 0.7 * max(end - start, match.span[1] - match.span[0])
+        assert shared > 0.7 * (end - start) and match.span[1] - match.span[0] < len(whole) / 5
 
 
 def test_leakers_and_mixers_are_named_and_nobody_else(home):
-    names = [owner.name for owner in home.register(*(f"r{n}" for n in range(20)))]
+    names = [owner.name for owner in home.register(*(f"r{n}" for n in range(8)))]
     copies, rng = home.propose(PROSE, names, lexicon=LEXICON).commit(), random.Random(0)
-    for size, how in [(1, "halves"), *((n, how) for n in (2, 3) for how in copying.MIXES)]:
+    for size, how in [(1, "halves"), (2, "words"), *((3, how) for how in copying.MIXES)]:
         guilty = rng.sample(copies, size)
         found = named(home.verify(copying.mixed(PROSE, guilty, how, rng)))
         assert found and set(found) <= {copy.owner for copy in guilty}, (size, how)

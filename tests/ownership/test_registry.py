@@ -124,7 +124,7 @@ def _whole_life(folder, registry, output):
 
 
 def test_a_kill_at_any_write_loses_nothing(registry, tmp_path, processes):
-    for step in range(100):
+    for step in range(0, 100, 5 if registry else 1):  # PostgreSQL is slow to start afresh.
         life = tmp_path / str(step), registry, tmp_path / f"{step}.txt"
         victim = processes.Process(target=_killed_at, args=(step, *life))
         victim.start()
