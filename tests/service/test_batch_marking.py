@@ -39,26 +39,30 @@ def answers(count):
     return [{"id": n, "text": " ".join(words[10 * n : 10 * n + 20])} for n in range(count)]
 
 
-def test_200_answers_killed_twice_end_as_an_unbroken_run(mark, home, tmp_path):
-    source = write_jsonl(tmp_path / "in.jsonl", [*answers(199), {"text": FRENCH}][::-1])
+def test_200_answers_killed_twice_end_as_an_unbroken_run(home, tmp_path):
+    def start(output, folder):
+        arguments = [source, "-o", output, "--owner=press", "--lexicon", LEXICON, "--home", folder]
+        command = [*COMMAND, "batch", "mark", *arguments, "--json"]
+        return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE)
+
+    source = write_jsonl(tmp_path / "in.jsonl", [{"text": FRENCH}, *answers(200)])
     twin, broken = shutil.copytree(home.folder, tmp_path / "twin"), tmp_path / "broken.jsonl"
-    arguments = [source, "-o", broken, "--owner=press", "--lexicon", LEXICON, "--home", twin]
-    restart = [*COMMAND, "batch", "mark", *arguments, "--json"]
-    assert mark(source, tmp_path / "whole.jsonl")[1]["counts"]["failed"] == 1
-    for lines in (40, 110):
-        with subprocess.Popen(restart, cwd=ROOT) as process:
-            while process.poll() is None and (
-                not broken.exists() or broken.read_bytes().count(b"\n") < lines
-            ):
-                time.sleep(0.01)
-            process.kill()
-        assert process.returncode == -signal.SIGKILL
-        broken.write_bytes(broken.read_bytes()[:-30])  # As if the kill had come within a write.
-    last = subprocess.run(restart, cwd=ROOT, capture_output=True)
-    assert json.loads(last.stdout)["resumed"] >= 109
+    with start(tmp_path / "whole.jsonl", home.folder) as unbroken:
+        for lines in (40, 110):
+            with start(broken, twin) as process:
+                while process.poll() is None and (
+                    not broken.exists() or broken.read_bytes().count(b"\n") < lines
+                ):
+                    time.sleep(0.02)
+                process.kill()
+            assert process.returncode == -signal.SIGKILL
+            broken.write_bytes(broken.read_bytes()[:-30])  # As if the kill came within a write.
+        last, whole = (json.loads(p.communicate()[0]) for p in (start(broken, twin), unbroken))
+    assert last["resumed"] >= 109 and last["counts"] == {"failed": 1, "too-short": 200}
+    assert last["counts"] == whole["counts"]
     assert broken.read_bytes() == (tmp_path / "whole.jsonl").read_bytes()
     with Home(twin) as resumed:
-        assert len(resumed.copies()) == len(home.copies()) == 199
+        assert len(resumed.copies()) == len(home.copies()) == 200
 
 
 def test_bad_records_are_reported_and_passed_on_and_short_ones_flagged(mark, home, tmp_path):

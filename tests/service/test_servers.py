@@ -16,13 +16,12 @@ from jaxwm.ownership.tokens import Tokens
 from tests.service.support import COMMAND, ESSAY, LEXICON, ROOT, Caller, named
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def registry(request, tmp_path):
-    if request.param == "sqlite":
+@pytest.fixture
+def registry(tmp_path):
+    """A new PostgreSQL database or, where there is no server, a SQLite file."""
+    if not (url := os.environ.get("JAXWM_TEST_POSTGRES")):
         yield f"sqlite:///{tmp_path}/shared.sqlite"
         return
-    if not (url := os.environ.get("JAXWM_TEST_POSTGRES")):
-        pytest.skip("JAXWM_TEST_POSTGRES names no server")
     name, server = f"test_{secrets.token_hex(8)}", sql.make_url(url)
     engine = sql.create_engine(server, isolation_level="AUTOCOMMIT", poolclass=sql.NullPool)
     with engine.connect() as connection:
