@@ -7,30 +7,30 @@ from jaxwm.game.config import paper_config
 
 def get_config() -> ConfigDict:
     config = paper_config()
-    config.update(steps=6000, batch=16, microbatch=0, must_copy=True, informed=True)
+    config.update(steps=6000, batch=16, microbatch=0, must_copy=True, carrier=True)
     config.data.max_length = 88
     config.teacher.update(stride=3, passes=1, share=0.05, embeddings=True)
-    config.shortlist.update(size=8, reverse_size=12, copy_bias=2.0)
+    config.shortlist.update(size=8, reverse_size=12, copy_bias=6.0)
     config.net.update(
         width=32, layers=0, writer_layers=1, heads=1, hidden=64, dropout=0.0, neighbours=1
     )
     config.loss.update(
-        bits=1.0, label=0.1, reconstruction=1.0, payoff=0.02, hinge=0.1, distillation=0.02
+        bits=1.0, label=0.1, reconstruction=2.0, payoff=0.02, hinge=0.1, distillation=0.02
     )
-    config.budget.share = 0.075
-    config.optim.update(schedule="cosine", warmup=50, rate=5e-3, l2=0.0, clip=1.0)
+    config.budget.update(share=0.075, start=0.075, gain=0.03)
+    config.optim.update(schedule="cosine", warmup=50, rate=2e-3, l2=0.0, clip=1.0)
     config.mine.update(rate=1e-3, simple=True)
     config.discriminator.rate = 1e-3
     config.attacker.net.update(
         width=32, layers=0, writer_layers=0, heads=1, hidden=96, dropout=0.0, neighbours=2
     )
-    config.attacker.update(rate=5e-3, sample=False)
+    config.attacker.update(rate=1e-2, sample=False)
     config.denoiser.net.update(
-        width=64, layers=1, writer_layers=0, heads=1, hidden=128, dropout=0.0, neighbours=2
+        width=64, layers=0, writer_layers=0, heads=1, hidden=160, dropout=0.0, neighbours=2
     )
     config.denoiser.update(
         batch=32,
-        rate=5e-3,
+        rate=1e-2,
         warmup=50,
         word_dropout=0.0,
         check_every=300,

@@ -55,11 +55,11 @@ def _weights(size):
 def tiny_config(teacher):
     """Every player and loss is on."""
     config = paper_config()
-    config.update(steps=6, batch=5, microbatch=0, must_copy=True, informed=True)
+    config.update(steps=6, batch=5, microbatch=0, must_copy=True, carrier=True)
     config.update(log_every=2, save_every=3)
     config.data.update(name=PYTHON_MANUAL, subset="")
     config.teacher.update(model=teacher, stride=2, passes=2, embeddings=True)
-    config.shortlist.update(size=4, reverse_size=8, copy_bias=1.0)
+    config.shortlist.update(size=4, reverse_size=8, copy_bias=4.0)
     net = dict(width=8, layers=0, writer_layers=0, heads=1, hidden=8, dropout=0.1, neighbours=1)
     config.net.update(net)
     config.attacker.net.update(net)

@@ -30,7 +30,7 @@ def paper_config() -> ConfigDict:
             bits=4,
             side_info="none",
             must_copy=False,
-            informed=False,
+            carrier=False,
             gumbel_temperature=0.5,
             d1=0.0,
             data=dict(name="Salesforce/wikitext", subset="wikitext-2-v1", path="", max_length=96),
@@ -137,6 +137,9 @@ def check(config: ConfigDict) -> None:
     _require(config.steps or config.epochs, "steps or epochs must be above 0")
     _require(config.batch >= 2, "batch must be at least 2")
     _require(config.bits <= 12, "bits must be at most 12, as each message is also a label")
+    if config.carrier:
+        _require(shortlist.size, "the carrier needs a shortlist")
+        _require(config.bits < config.net.width, "the carrier needs net.width above bits")
     _require(teacher.share <= 1, "teacher.share must be at most 1")
     _require(teacher.passes <= teacher.stride, "teacher.passes must be at most teacher.stride")
     if shortlist.size:

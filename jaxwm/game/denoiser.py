@@ -24,8 +24,8 @@ from jaxwm.game.players import (
     init_params,
     init_rng,
     update,
-    with_teacher_embeddings,
 )
+from jaxwm.game.starts import with_teacher_embeddings
 from jaxwm.nets.choices import choose
 
 # (the networks, its parameters, one text, a generator) -> the ids that the denoiser sees.

@@ -19,8 +19,9 @@ from jaxwm.game.config import check
 from jaxwm.game.devices import Devices, unreplicate
 from jaxwm.game.material import Material
 from jaxwm.game.monitor import Monitor
-from jaxwm.game.players import GameState, Players, init_state, with_teacher_embeddings
+from jaxwm.game.players import GameState
 from jaxwm.game.run import Run, exclusive, is_run
+from jaxwm.game.starts import first_state
 from jaxwm.game.step import pmapped_step
 from jaxwm.nets.hardware import keep_compiled_programs
 from jaxwm.text.corpus import load_corpus
@@ -56,7 +57,7 @@ def train(
         if start < stop:
             if start:
                 print(f"Resuming from step {start}.", file=sys.stderr)
-            state = load_state(run) if start else first_state(run)
+            state = load_state(run) if start else first_state(run, material.stream)
             trainer = Trainer(run, state, Devices(devices))
             del state  # The devices have their own copy.
             trainer.advance(material.batches(Devices(devices)), stop)
@@ -80,12 +81,6 @@ def _prepare(folder: Path, material: Material) -> Run:
     if hosts.anyone(not is_run(folder)):
         raise JaxwmError(f"The folder '{folder}' must be on a file system that all hosts share.")
     return run
-
-
-def first_state(run: Run) -> GameState:
-    state = init_state(run.networks(True), run.steps, run.config.seed)
-    players = (with_teacher_embeddings(run.config, player) for player in state.players)
-    return state._replace(players=Players(*players))
 
 
 class Trainer:

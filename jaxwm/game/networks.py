@@ -12,6 +12,7 @@ from ml_collections import ConfigDict
 from jaxwm.game.batches import Batch
 from jaxwm.game.config import flatten
 from jaxwm.game.shortlist import Shortlist
+from jaxwm.game.side_info import UNKNOWN, side_info
 from jaxwm.nets.attacker import Attacker
 from jaxwm.nets.choices import Distribution, Options
 from jaxwm.nets.discriminator import Discriminator
@@ -44,7 +45,7 @@ class Networks:
             size,
             config.bits,
             side_info=config.side_info != "none",
-            informed=config.informed,
+            carrier=config.carrier,
             copy_bias=config.shortlist.copy_bias,
             train=train,
         )
@@ -85,8 +86,18 @@ class Networks:
         self, params: Params, text: Batch, message: Array, rng: Array
     ) -> tuple[Distribution, Array]:
         options = self.options(text.ids, text.must_copy)
-        inputs = (text.ids, text.valid, text.must_copy, options, message)
+        known = side_info(self.config.side_info, text.ids, text.ids, text.valid, text.ids)
+        reference = self.reference(known, params["table"][text.ids], params["table"])
+        inputs = (text.ids, text.valid, text.must_copy, options, message, reference)
         return run(self.watermarker, params, rng, *inputs, method="encode")
+
+    def reference(self, known: Array | None, received: Array, table: Array) -> Array | None:
+        """Embeds K, with the embedded received text in its gaps."""
+        if known is None:
+            return None
+        if self.config.carrier and self.config.side_info == "half":
+            received = received.at[:, -self.config.bits :].set(0)  # The other half is read blind.
+        return jnp.where((known == UNKNOWN)[:, None], received, table[known])
 
     def per_text(self, function: Callable[..., Any], *batched: Any) -> Any:
         """Maps over a batch. With a microbatch, only that many texts' activations are ever held."""

@@ -9,7 +9,7 @@ from jaxtyping import Array
 from jaxwm.game import losses
 from jaxwm.game.batches import Batch
 from jaxwm.game.networks import Networks, Params, run
-from jaxwm.game.side_info import embed_reference, side_info
+from jaxwm.game.side_info import side_info
 from jaxwm.nets.choices import Choice, Distribution, choose, gradient_path
 from jaxwm.nets.watermarker import Decoded
 
@@ -47,13 +47,13 @@ def play(
 
     def decode(ids: Array, path: Array) -> Decoded:
         received = table[ids] + path
-        inputs = (received, embed_reference(known, received, table), text.valid)
+        inputs = (received, networks.reference(known, received, table), text.valid)
         return run(networks.watermarker, params, next(rngs), *inputs, method="decode")
 
     def view(ids: Array, path: Any) -> View:
         # Opponents borrow the table. The encoder must beat them by its words, not by moving it.
         fixed = jax.lax.stop_gradient(table)
-        return View(fixed[ids] + path, embed_reference(known, fixed[ids] + path, fixed))
+        return View(fixed[ids] + path, networks.reference(known, fixed[ids] + path, fixed))
 
     marked_path = gradient_path(marked, table)
     from_marked = decode(marked.ids, marked_path)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int
 
 UNKNOWN = -1  # Here the decoder takes the received token for the original.
@@ -26,10 +25,3 @@ def side_info(
         "locations": original != marked,
     }[kind]
     return xp.where(known & valid, guesses if kind == "locations" else original, UNKNOWN)
-
-
-def embed_reference(known: Int[Array, " T"] | None, received: Array, table: Array) -> Array | None:
-    """Embeds K, with the embedded received text in its gaps."""
-    if known is None:
-        return None
-    return jnp.where((known == UNKNOWN)[:, None], received, table[known])

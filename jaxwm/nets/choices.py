@@ -11,7 +11,7 @@ from jaxwm.nets.layers import matmul
 
 # Adam moves each weight by about the same amount a step. A bias that stands alone in its logit
 # needs this gain to keep up with the logits that are sums over a whole width.
-_BIAS_GAIN = 8.0
+BIAS_GAIN = 8.0
 
 
 class Options(NamedTuple):
@@ -101,7 +101,7 @@ class TiedOutput(nn.Module):
         else:
             count = options.candidates.shape[1]
             swaps = self.param("swap_bias", nn.initializers.zeros, (len(table), count))
-            logits = (table[options.candidates] * states[:, None]).sum(-1) + _BIAS_GAIN * swaps[ids]
+            logits = (table[options.candidates] * states[:, None]).sum(-1) + BIAS_GAIN * swaps[ids]
             logits = logits + self.copy_bias * (jnp.arange(count) == 0)[None]
         if options.allowed is not None:
             logits = jnp.where(options.allowed, logits, -1e9)

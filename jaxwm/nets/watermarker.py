@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import flax.linen as nn
-import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from jaxwm.nets.carrier import carried, tilt
 from jaxwm.nets.choices import Distribution, Options, TiedOutput, embedding_init
 from jaxwm.nets.layers import Dense
 from jaxwm.nets.transformer import Reader, Shape, Writer, mean_state, pool
@@ -20,13 +20,13 @@ class Decoded(NamedTuple):
 
 
 class Watermarker(nn.Module):
-    """With `informed`, the encoder is told how far the unmarked text is from each bit."""
+    """The paper's pair, to which `carrier` adds the linear code of `nets.carrier`."""
 
     shape: Shape
     vocab_size: int
     bits: int
     side_info: bool
-    informed: bool
+    carrier: bool
     copy_bias: float
     train: bool = False
 
@@ -48,18 +48,20 @@ class Watermarker(nn.Module):
         must_copy: Bool[Array, " T"],
         options: Options,
         message: Bool[Array, " M"],
+        reference: Float[Array, "T D"] | None,
     ) -> tuple[Distribution, Float[Array, " D"]]:
         """The distribution of the marked text X, and the encoding U."""
-        embedded = self.table[ids] + must_copy[:, None] * self.frozen_mark
+        host, wanted = self.table[ids], 2.0 * message - 1.0
+        embedded = host + must_copy[:, None] * self.frozen_mark
         states = self.reader(embedded, valid)
-        wanted = 2.0 * message - 1.0
-        if self.informed:
-            host = self.table[ids]
-            agreement = wanted * jax.lax.stop_gradient(self.decode(host, host, valid).bits)
-            wanted = jnp.concatenate([wanted, wanted * jax.nn.softplus(1 - agreement)])
         encoding = mean_state(states, valid) + nn.relu(self.message_in(wanted))
-        written = self.writer(embedded, states, encoding, valid)
-        return self.output(written, self.table, ids, options), encoding
+        states = self.writer(embedded, states, encoding, valid)
+        written = self.output(states, self.table, ids, options)
+        if self.carrier:
+            values = self._carrier(self.table)[options.candidates]
+            reading = self.decode(host, reference, valid).bits
+            written = tilt(written, values, valid, reading, wanted)
+        return written, encoding
 
     def decode(
         self,
@@ -68,13 +70,21 @@ class Watermarker(nn.Module):
         valid: Bool[Array, " T"],
     ) -> Decoded:
         """Reads an embedded text. `reference` embeds the original as far as K tells it."""
+        signal = received
         if self.side_info and reference is not None:
             # A linear map of both embeddings, in the basis in which changes stand out.
-            received = self.join(jnp.concatenate([received, received - reference], axis=-1))
+            signal = received - reference
+            received = self.join(jnp.concatenate([received, signal], axis=-1))
         logits = self.message_out(pool(self.reader(received, valid), valid))
-        return Decoded(logits[: self.bits], logits[self.bits :])
+        bits = logits[: self.bits]
+        if self.carrier:
+            bits = bits + carried(self._carrier(signal), valid)
+        return Decoded(bits, logits[self.bits :])
+
+    def _carrier(self, embedded: Float[Array, "N D"]) -> Float[Array, "N M"]:
+        return embedded[:, -self.bits :] * self.shape.width**0.5
 
     def __call__(self, ids: Array, valid: Array, options: Options) -> Decoded:
         """Touches every parameter, for `init`."""
-        self.encode(ids, valid, ~valid, options, jnp.zeros(self.bits, bool))
+        self.encode(ids, valid, ~valid, options, jnp.zeros(self.bits, bool), self.table[ids])
         return self.decode(self.table[ids], self.table[ids], valid)

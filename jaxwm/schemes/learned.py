@@ -15,7 +15,7 @@ from jaxwm.game.distillation import BLOCK, predict_masked
 from jaxwm.game.inference import PerText, content_seeds
 from jaxwm.game.networks import Params, run
 from jaxwm.game.run import Run
-from jaxwm.game.side_info import UNKNOWN, embed_reference, side_info
+from jaxwm.game.side_info import UNKNOWN, side_info
 from jaxwm.nets.choices import choose
 from jaxwm.nets.masked_lm import load_masked_lm
 from jaxwm.schemes.interface import Bits, Marked
@@ -82,7 +82,7 @@ class LearnedScheme:
 
     def _read_one(self, params: Params, text: Batch, known: Array) -> Array:
         received = params["table"][text.ids]
-        inputs = (received, embed_reference(known, received, params["table"]), text.valid)
+        inputs = (received, self._networks.reference(known, received, params["table"]), text.valid)
         module = self._networks.watermarker
         return run(module, params, jax.random.key(0), *inputs, method="decode").bits
 
