@@ -1,6 +1,7 @@
 """The application, and the server that runs it."""
 
 import logging
+import mimetypes
 import socket
 from pathlib import Path
 
@@ -38,6 +39,7 @@ def create_app(desk: Desk, limits: Limits) -> FastAPI:
     app.add_middleware(Gate, tokens=desk.tokens, limits=limits)
     app.include_router(router)
     app.add_api_route("/", _page, include_in_schema=False)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain.
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app
 

@@ -2,32 +2,16 @@
 
 import contextlib
 import json
-import os
-import secrets
 import shutil
 import signal
 import subprocess
 
 import pytest
-import sqlalchemy as sql
 
 import jaxwm
 from jaxwm.ownership.tokens import Tokens
+from tests.ownership.conftest import registry  # noqa: F401
 from tests.service.support import COMMAND, ESSAY, LEXICON, ROOT, Caller, named
-
-
-@pytest.fixture
-def registry(tmp_path):
-    """A new PostgreSQL database or, where there is no server, a SQLite file."""
-    if not (url := os.environ.get("JAXWM_TEST_POSTGRES")):
-        yield f"sqlite:///{tmp_path}/shared.sqlite"
-        return
-    name, server = f"test_{secrets.token_hex(8)}", sql.make_url(url)
-    engine = sql.create_engine(server, isolation_level="AUTOCOMMIT", poolclass=sql.NullPool)
-    with engine.connect() as connection:
-        connection.execute(sql.text(f"CREATE DATABASE {name}"))
-        yield server.set(database=name).render_as_string(hide_password=False)
-        connection.execute(sql.text(f"DROP DATABASE {name} WITH (FORCE)"))
 
 
 @contextlib.contextmanager
@@ -45,7 +29,8 @@ def url_of(server):
     return json.loads(b"".join(server.stdout.readline() for _ in range(3)))["url"]
 
 
-def test_each_server_verifies_the_marks_of_the_other(registry, tmp_path):
+@pytest.mark.parametrize("registry", ["postgresql"], indirect=True)
+def test_each_server_verifies_the_marks_of_the_other(registry, tmp_path):  # noqa: F811
     with jaxwm.init(tmp_path / "one", registry=registry) as home:
         home.register("press")
         secret, _ = Tokens(home.vault).create(["press"])

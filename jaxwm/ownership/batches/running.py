@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -104,4 +105,6 @@ def attempt(place: Json, work: Callable[[], Json]) -> Json:
     except JaxwmError as error:
         return place | {"status": FAILED, "error": str(error)}
     except Exception as error:  # Or this record would stop every restart too.
-        return place | {"status": FAILED, "error": f"A fault in jaxwm: {type(error).__name__}."}
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        fault = f"{type(error).__name__} in {Path(frame.filename).name}, line {frame.lineno}"
+        return place | {"status": FAILED, "error": f"This is a fault in jaxwm: {fault}."}
