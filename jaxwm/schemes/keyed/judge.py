@@ -1,6 +1,5 @@
 """A masked language model's opinion of the ways to fill a gap."""
 
-import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -33,7 +32,7 @@ class MaskedJudge:
     Unlike a sum, that compares fillers of different lengths; unlike a mean, it does not let an
     article or a preposition hide a word that does not fit.
 
-    Where two fillers differ by optional words alone, the change scores what those words do: they
+    Where fillers differ by optional words alone, the change scores what those words do: they
     may come or go if the model predicts them, since they then tell the reader nothing.
     """
 
@@ -42,14 +41,14 @@ class MaskedJudge:
         self._tokenizer = self._model.tokenizer
 
     def __call__(self, gaps: Sequence[Gap]) -> list[list[float]]:
-        scores = [[0.0] * len(gap.fillers) for gap in gaps]
+        scores: list[dict[int, float]] = [{} for _ in gaps]
         rows = [row for n, gap in enumerate(gaps) for row in self._rows(n, gap)]
         for first in range(0, len(rows), _BATCH):
             batch = rows[first : first + _BATCH]
             for row, table in zip(batch, self._score(batch), strict=False):
                 for column, (filler, pieces) in enumerate(row.fillers.items()):
                     scores[row.gap][filler] = float(table[: len(pieces), column].min())
-        return scores
+        return [_completed(*pair) for pair in zip(scores, gaps, strict=True)]
 
     def _rows(self, number: int, gap: Gap) -> list[_Row]:
         space = " " if gap.left[-1:].isspace() else ""
@@ -59,17 +58,15 @@ class MaskedJudge:
             add_special_tokens=False,
             split_special_tokens=True,
         )["input_ids"]
-        least = 0 if len(fillers) == 2 else 1
         # Pieces that all fillers share are context.
-        while min(map(len, fillers)) > least and len({pieces[0] for pieces in fillers}) == 1:
+        while all(fillers) and len({pieces[0] for pieces in fillers}) == 1:
             left, fillers = left + fillers[0][:1], [pieces[1:] for pieces in fillers]
-        while min(map(len, fillers)) > least and len({pieces[-1] for pieces in fillers}) == 1:
+        while all(fillers) and len({pieces[-1] for pieces in fillers}) == 1:
             right, fillers = fillers[0][-1:] + right, [pieces[:-1] for pieces in fillers]
-        if not all(fillers):
-            return [_Row(number, left, right, {1: max(fillers, key=len)})]
-        by_length = sorted(enumerate(fillers), key=lambda filler: len(filler[1]))
-        groups = itertools.groupby(by_length, key=lambda filler: len(filler[1]))
-        return [_Row(number, left, right, dict(group)) for _, group in groups]
+        by_length: dict[int, dict[int, list[int]]] = {}
+        for n, pieces in enumerate(fillers):
+            by_length.setdefault(len(pieces), {})[n] = pieces
+        return [_Row(number, left, right, group) for size, group in by_length.items() if size]
 
     def _score(self, rows: Sequence[_Row]) -> Float[np.ndarray, "B P F"]:
         tokenizer = self._tokenizer
@@ -86,6 +83,13 @@ class MaskedJudge:
             at[n, : len(pieces)] = len(left) + np.arange(len(pieces))
             wanted[n, : len(pieces), : pieces.shape[1]] = pieces
         return np.asarray(_log_probabilities(self._model.logits(ids, at), wanted))
+
+
+def _completed(scores: dict[int, float], gap: Gap) -> list[float]:
+    """Adds the score of a filler that leaves the optional words out."""
+    if len(scores) == len(gap.fillers):
+        return [scores[n] for n in range(len(scores))]
+    return [0.0, *(scores.get(n, max(scores.values())) for n in range(1, len(gap.fillers)))]
 
 
 @jax.jit
