@@ -20,7 +20,7 @@ from tabulate import tabulate
 
 import jaxwm
 from benchmarks.copying import excerpt
-from benchmarks.genres import CachedJudge, genre_options, read_genres
+from benchmarks.genres import Recalled, genre_options, read_genres
 from jaxwm.evidence.search import Search
 from jaxwm.ownership.catalogue import Catalogue
 from jaxwm.ownership.leads import Lead, Tally, mixing_of
@@ -93,11 +93,12 @@ def main() -> None:
     args, rng = parser.parse_args(), random.Random(0)
     genres = read_genres(args.folder, args.half, args.words).values()
     texts = [excerpt(text, _WORDS, rng) for text in genres for _ in range(_TEXTS)]
+    judge = Recalled(genres)
     each, rows = -(-args.trials // len(texts)), []
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         for case, owners in ((c, n) for n in args.owners for c in args.only or CASES):
             jobs = [
-                pool.submit(_job, case, text, CachedJudge(), owners, each, rng.getrandbits(64))
+                pool.submit(_job, case, text, judge, owners, each, rng.getrandbits(64))
                 for text in texts
             ]
             counts, trials = np.sum([job.result() for job in jobs], axis=0), each * len(texts)

@@ -19,7 +19,7 @@ from tabulate import tabulate
 
 import jaxwm
 from benchmarks import copying
-from benchmarks.genres import CachedJudge, genre_options, read_genres
+from benchmarks.genres import Recalled, genre_options, read_genres
 from jaxwm.ownership.keys import Key, write_keys
 from jaxwm.ownership.manuscripts import Manuscript
 from jaxwm.ownership.vault import KEY_FILE
@@ -160,8 +160,9 @@ def main() -> None:
     genres = read_genres(args.folder, args.half, args.words)
     unused = "first" if args.half == "second" else "second"
     other = "\n\n".join(read_genres(args.folder, unused, 20_000).values())
+    judge = Recalled(genres.values())
     for part in args.only or PARTS:
-        counts = measure(part, genres, other, CachedJudge(), args.trials)
+        counts = measure(part, genres, other, judge, args.trials)
         print(f"\n{part.title()}\n{table(counts)}", flush=True)
         if part == "strength" and args.plot:
             plot(counts, args.plot)
