@@ -87,8 +87,8 @@ def test_transfer_needs_text(tmp_path):
 
 def test_a_recipe_sets_the_samples_and_a_flag_outranks_it(tmp_path):
     (recipe := tmp_path / "recipe.py").write_text(f"def get_study(): return {PAPER!r}")
-    settings = load_settings(recipe, {"sentences": 7})
-    assert (settings.sentences, settings.cals_judged, settings.seeds) == (7, 32, 3)
+    settings = load_settings(recipe, {"texts": 7})
+    assert (settings.texts, settings.cals_judged, settings.seeds) == (7, 32, 3)
     for name, value in {"txts": 1, "texts": 0, "seeds": "3", "ablation_lengths": (5,)}.items():
         with pytest.raises(JaxwmError, match=name):
             load_settings(recipe, {name: value})

@@ -62,16 +62,21 @@ def undrawn(monkeypatch):
 def test_a_run_that_exists_is_measured_once(tmp_path, tiny_run, config, settings, undrawn):
     shutil.copytree(tiny_run.folder, tmp_path / "runs" / "mine")
 
+    (other := tmp_path / "other.txt").write_text("the value of the object is set. " * 100)
+
     def study():
         store = Store(tmp_path / "study", config, settings, tmp_path / "runs")
-        return Study(Plan(settings), store, ["claims"], train=False)
+        plan = Plan(settings, transfer=[str(other)])
+        return Study(plan, store, ["claims", "table1", "transfer"], train=False)
 
     first = study()
-    assert [(job.scheme, job.seed) for job in first.todo] == [("ours", 0)]
+    assert [job.task for job in first.todo] == ["main", "rates", "transfer"]
     first.run(tmp_path / "report")
-    assert not study().todo and "1 are done already" in study().describe()
+    assert not study().todo and "3 are done already" in study().describe()
     page = tmp_path / "report" / "README.md"
-    assert "n=20; paper 9,671" in lines(page, "| Ours |")[7]
+    for cell in ("n=20; paper 9,671", "n=20; paper 0.606", "not run; paper 0.617", "| DAE | 2 |"):
+        assert cell in page.read_text()
+    assert "not run" not in lines(page, "| Ours | other.txt | adaptive |")[0]
     assert lines(page, "| Ours, seed 0 | 2 | no |")
     assert lines(page, "| Ours beats AWT under the adaptive attack | cannot tell at this size |")
 

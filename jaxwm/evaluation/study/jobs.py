@@ -87,8 +87,9 @@ class Plan:
     ) -> Job:
         settings = self.settings
         if scheme in RULE_BASED:
-            texts, lengths = settings.sentences, (SENTENCES,)
-            fields["longest"] = settings.cals_words if scheme == "cals" else settings.if_words
+            family = scheme.partition("_")[0]
+            texts, lengths = settings[f"{family}_sentences"], (SENTENCES,)
+            fields["longest"] = settings[f"{family}_words"]
         else:  # The two slow ones run a BERT over every text.
             slow = scheme in ("locations", "keyed")
             texts, lengths = settings.bert_texts if slow else settings.texts, (LENGTH,)

@@ -71,8 +71,8 @@ chance, their figures in every other table overstate what the text carries.
 
 ## CALS and IF
 
-At most {settings.sentences:,} sentences each, of 8 to {settings.if_words} words and marks for IF \
-and 8 to {settings.cals_words} for CALS.
+IF marks at most {settings.if_sentences:,} sentences of 8 to {settings.if_words} words and marks, \
+and CALS {settings.cals_sentences:,} of 8 to {settings.cals_words}.
 In CALS, {nli} judges {settings.cals_judged} candidates after {settings.cals_window} tokens of \
 context.
 The published rates per content word are Yoo et al.'s. A missing or surplus bit is an error, so bit

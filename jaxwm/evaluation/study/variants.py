@@ -24,7 +24,7 @@ LEARNED: dict[str, dict[str, Any]] = {
     "d1_1": {"d1": 1.0},
 }
 _OWN_D1 = ("payoff", "no_payoff", "no_side_info", *SIDE_INFO)  # Sections 5.3 to 5.5.
-RULE_BASED = ("cals", "if", "if_keyword", "if_robust")
+RULE_BASED = ("if", "cals", "if_keyword", "if_robust")
 
 _TITLES = {
     "ours": "Ours",
