@@ -93,10 +93,11 @@ def main() -> None:
     args, rng = parser.parse_args(), random.Random(0)
     genres = read_genres(args.folder, args.half, args.words).values()
     texts = [excerpt(text, _WORDS, rng) for text in genres for _ in range(_TEXTS)]
-    judge = Recalled(genres)
+    cases = args.only or CASES
+    judge = Recalled(genres if set(cases) & set(CASES[1:4]) else ())  # The rest mark nothing.
     each, rows = -(-args.trials // len(texts)), []
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for case, owners in ((c, n) for n in args.owners for c in args.only or CASES):
+        for case, owners in ((c, n) for n in args.owners for c in cases):
             jobs = [
                 pool.submit(_job, case, text, judge, owners, each, rng.getrandbits(64))
                 for text in texts
