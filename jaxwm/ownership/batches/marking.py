@@ -67,13 +67,16 @@ class MarkBatch:
 
     def _mark(self, record: Record) -> Json:
         owner = self._owner or str(record.label(self._owner_field))
-        copy = self._home.mark(record.manuscript(), owner, **self._settings)
+        manuscript = record.manuscript()
+        copy = self._home.mark(manuscript, owner, **self._settings)
+        # `copy.strength` is reckoned before the record is made, so a repeat may reckon otherwise.
+        matches = self._home.verify(manuscript.reread(copy.data)).matches
         if isinstance(record, Line):
             record.replace_text(copy.text)
         else:
             self._write(self._output / record.name, copy)
         return {
-            "status": "marked" if copy.strength.provable else "too-short",
+            "status": "marked" if any(m.owner == copy.owner for m in matches) else "too-short",
             "owner": copy.owner,
             "changes": len(copy.changes),
             "fingerprint": copy.fingerprint,
