@@ -2,7 +2,7 @@
 
     python -m benchmarks.keyed_speed FOLDER
 
-CALS is timed on the first sentences of the text that the keyed scheme marks, since it is slow.
+CALS is slow, so the two are compared on the first sentences of the first genre alone.
 Both models are loaded and warm, and neither scheme has seen the text.
 """
 
@@ -50,7 +50,7 @@ def marking(scheme: Scheme, texts: list[str]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="a .txt for each genre, a paragraph a line")
-    parser.add_argument("--cals-words", type=int, default=20, help="of each genre")
+    parser.add_argument("--cals-words", type=int, default=30)
     parser.add_argument("--cals-judged", type=int, default=32, help="as published")
     args = parser.parse_args()
     genres = read_genres(args.folder, "first", _READ_WORDS).values()
@@ -71,7 +71,7 @@ def main() -> None:
         load_masked_lm("google-bert/bert-base-cased"), SMALL_NLI, args.cals_judged, 120
     )
     marking(cals, [_WARM_UP])
-    openings = [opening(text, args.cals_words) for text in texts]
+    openings = [opening(texts[0], args.cals_words)]
     slow, same = marking(cals, openings), marking(KeyedScheme(), openings)
     count = sum(len(text.split()) for text in openings)
     print(f"CALS: {1 / slow:.2f} words/s on {count} words, {slow / same:.0f}x keyed marking's time")

@@ -58,7 +58,7 @@ class WordSet(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The first two members, so that appending more keeps the identities of its slots."""
+        """What stands for the set in the identities of its slots."""
         return ",".join(" ".join(member.words) for member in self.members[:2])
 
 

@@ -48,7 +48,7 @@ def find_candidates(
             continue
         if not all(c.holds(tokens.words, site.start, site.end) for c in site.word_set.cautions):
             continue
-        if site.word_set.term and habits.uses(site.member.words[-1], site, _TERM) >= _TERM_USES:
+        if site.word_set.term and habits.is_term(site):
             continue
         swaps = {
             value: write(prose.text, tokens, lexicon, site, member)
@@ -75,9 +75,12 @@ class _Habits:
     def include(self, member: Member, site: Site) -> bool:
         """Whether each word that `member` would bring to `site` is in use nearby."""
         new = set(member.words) - set(site.member.words)
-        return all(self.uses(word, site, _HABIT) for word in new)
+        return all(self._uses(word, site, _HABIT) for word in new)
 
-    def uses(self, word: str, site: Site, reach: int) -> int:
+    def is_term(self, site: Site) -> bool:
+        return self._uses(max(site.member.words, key=len), site, _TERM) >= _TERM_USES
+
+    def _uses(self, word: str, site: Site, reach: int) -> int:
         places = self._places.get(word, [])
         return bisect.bisect(places, site.end + reach) - bisect.bisect(places, site.start - reach)
 
