@@ -24,6 +24,7 @@ from jaxwm.schemes.keyed.scheme import KeyedScheme
 from jaxwm.schemes.sentences import split_sentences
 
 _WARM_UP = "The town has a large harbour."
+_CALS_SIZES = ((5, 8), (32, 120))  # As in the small study, and as published.
 _MARKED_WORDS, _READ_WORDS = 1000, 100_000
 
 
@@ -51,7 +52,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="a .txt for each genre, a paragraph a line")
     parser.add_argument("--cals-words", type=int, default=30)
-    parser.add_argument("--cals-judged", type=int, default=32, help="as published")
     args = parser.parse_args()
     genres = read_genres(args.folder, "first", _READ_WORDS).values()
     texts = [opening(text, _MARKED_WORDS // len(genres)) for text in genres]
@@ -65,16 +65,19 @@ def main() -> None:
     book = " ".join(itertools.islice(words, _READ_WORDS))
     reading = seconds(lambda: read_slots(book, default_lexicon()))
     ratio = reading / (keyed * _MARKED_WORDS)
-    print(f"Reading {_READ_WORDS:,} words: {reading:.2f} s, {ratio:.2f} of marking 1,000")
-
-    cals = load_cals(
-        load_masked_lm("google-bert/bert-base-cased"), SMALL_NLI, args.cals_judged, 120
+    print(
+        f"Reading {_READ_WORDS:,} words: {reading:.2f} s, {ratio:.2f} of marking 1,000", flush=True
     )
-    marking(cals, [_WARM_UP])
-    openings = [opening(texts[0], args.cals_words)]
-    slow, same = marking(cals, openings), marking(KeyedScheme(), openings)
-    count = sum(len(text.split()) for text in openings)
-    print(f"CALS: {1 / slow:.2f} words/s on {count} words, {slow / same:.0f}x keyed marking's time")
+
+    short = [opening(texts[0], args.cals_words)]
+    print(f"On the first {len(short[0].split())} words:")
+    keyed = marking(KeyedScheme(), short)
+    for judged, window in _CALS_SIZES:
+        cals = load_cals(load_masked_lm("google-bert/bert-base-cased"), SMALL_NLI, judged, window)
+        marking(cals, [_WARM_UP])
+        slow = marking(cals, short)
+        size = f"{judged} candidates, window {window}"
+        print(f"CALS ({size}): {1 / slow:.2f} words/s, keyed is {slow / keyed:.0f}x", flush=True)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ import numpy as np
 from benchmarks.genres import CachedJudge, genre_options, read_genres
 from jaxwm.evidence.slots import FULL_WEIGHT
 from jaxwm.schemes.keyed.choices import Judge, find_choices
-from jaxwm.schemes.keyed.lexicon import MAX_MEMBERS, Lexicon, WordSet, default_lexicon
+from jaxwm.schemes.keyed.entries import MAX_MEMBERS, WordSet
+from jaxwm.schemes.keyed.lexicon import Lexicon, default_lexicon
 from jaxwm.schemes.keyed.quotations import Spans, quotations
 from jaxwm.schemes.keyed.reading import read_sites
 from jaxwm.schemes.keyed.tokens import tokenize

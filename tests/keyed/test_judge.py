@@ -1,7 +1,8 @@
 from jaxwm.nets import masked_lm
 from jaxwm.schemes.keyed.choices import DEFAULT_MODEL, Gap, find_choices
+from jaxwm.schemes.keyed.entries import DEFAULT_MARGIN, MARGINS
 from jaxwm.schemes.keyed.judge import MaskedJudge
-from jaxwm.schemes.keyed.lexicon import DEFAULT_MARGIN, MARGINS, default_lexicon
+from jaxwm.schemes.keyed.lexicon import default_lexicon
 from jaxwm.text.prose import Prose
 
 

@@ -1,5 +1,6 @@
 """A masked language model's opinion of the ways to fill a gap."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from jaxtyping import Array, Float, Int
 
 from jaxwm.nets.masked_lm import load_masked_lm
 from jaxwm.schemes.keyed.choices import Gap
-from jaxwm.schemes.keyed.lexicon import MAX_MEMBERS
+from jaxwm.schemes.keyed.entries import MAX_MEMBERS
 
 # The one shape that is ever compiled: rows, pieces in a row, and masks in a row.
 _BATCH, _LENGTH, _MASKS = 12, 24, 3
@@ -89,7 +90,8 @@ def _completed(scores: dict[int, float], gap: Gap) -> list[float]:
     """Adds the score of a filler that leaves the optional words out."""
     if len(scores) == len(gap.fillers):
         return [scores[n] for n in range(len(scores))]
-    return [0.0, *(scores.get(n, max(scores.values())) for n in range(1, len(gap.fillers)))]
+    best = max(scores.values(), default=-math.inf)  # A tokenizer may not tell the fillers apart.
+    return [0.0, *(scores.get(n, best) for n in range(1, len(gap.fillers)))]
 
 
 @jax.jit

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from jaxwm.schemes.keyed.lexicon import Lexicon, Member
+from jaxwm.schemes.keyed.entries import Member
+from jaxwm.schemes.keyed.lexicon import Lexicon
 from jaxwm.schemes.keyed.quotations import Spans, quotations
 from jaxwm.schemes.keyed.tokens import Tokens, tokenize
 from jaxwm.text.prose import Prose, Span

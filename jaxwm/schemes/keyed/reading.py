@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jaxwm.evidence.slots import Slot
-from jaxwm.schemes.keyed.lexicon import Lexicon, Member, WordSet
+from jaxwm.schemes.keyed.entries import Member, WordSet
+from jaxwm.schemes.keyed.lexicon import Lexicon
 from jaxwm.schemes.keyed.quotations import Spans, quotations
 from jaxwm.schemes.keyed.tokens import BREAK, COMMA, EDGE, NUMERAL, Tokens, tokenize
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jaxwm.evidence.slots import Slot
-from jaxwm.schemes.keyed.lexicon import Lexicon, Member
+from jaxwm.schemes.keyed.entries import Member
+from jaxwm.schemes.keyed.lexicon import Lexicon
 from jaxwm.schemes.keyed.protection import Protection, keeps_fixed_words
 from jaxwm.schemes.keyed.reading import Site, read_sites
 from jaxwm.schemes.keyed.tokens import EDGE, Tokens
