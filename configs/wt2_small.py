@@ -7,7 +7,7 @@ from jaxwm.game.config import paper_config
 
 def get_config() -> ConfigDict:
     config = paper_config()
-    config.update(steps=6000, batch=16, microbatch=0, must_copy=True, carrier=True)
+    config.update(steps=2000, batch=24, microbatch=0, must_copy=True, carrier=True)
     config.data.max_length = 88
     config.teacher.update(stride=3, passes=1, share=0.05, embeddings=True)
     config.shortlist.update(size=8, reverse_size=12, copy_bias=6.0)
@@ -17,8 +17,9 @@ def get_config() -> ConfigDict:
     config.loss.update(
         bits=1.0, label=0.1, reconstruction=2.0, payoff=0.02, hinge=0.1, distillation=0.02
     )
-    config.budget.update(share=0.075, start=0.075, gain=0.03)
-    config.optim.update(schedule="cosine", warmup=50, rate=2e-3, l2=0.0, clip=1.0)
+    config.loss.exposure = 20.0
+    config.budget.update(share=0.088, start=0.088, gain=0.03)
+    config.optim.update(schedule="cosine", warmup=50, rate=1.5e-3, l2=0.0, clip=1.0)
     config.mine.update(rate=1e-3, simple=True)
     config.discriminator.rate = 1e-3
     config.attacker.net.update(
@@ -33,9 +34,9 @@ def get_config() -> ConfigDict:
         rate=1e-2,
         warmup=50,
         word_dropout=0.0,
-        check_every=300,
+        check_every=500,
         check_texts=768,
         patience=1,
-        tolerance=0.01,
+        tolerance=0.015,
     )
     return config

@@ -49,7 +49,11 @@ def _weights(size):
     for name in (*outputs, "bert.embeddings"):
         shapes |= {f"{name}.LayerNorm.weight": (WIDTH,), f"{name}.LayerNorm.bias": (WIDTH,)}
     shapes["cls.predictions.bias"] = (size,)
-    return {name: rng.normal(0, 0.5, shape).astype(np.float32) for name, shape in shapes.items()}
+    tensors = {name: rng.normal(0, 0.25, shape) for name, shape in shapes.items()}
+    for name, tensor in tensors.items():
+        if tensor.ndim == 1:  # Random biases would make every prediction the same.
+            tensor[:] = name.endswith("LayerNorm.weight")
+    return {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
 
 
 def tiny_config(teacher):
@@ -66,6 +70,6 @@ def tiny_config(teacher):
     config.denoiser.net.update(net)
     config.denoiser.update(batch=8, rate=1e-2, warmup=1, check_every=10, check_texts=16, patience=1)
     config.budget.share = 0.1
-    config.optim.update(warmup=2, rate=1e-2)
+    config.optim.update(warmup=2, rate=1e-3)
     config.mine.update(iterations=1, simple=True)
     return config

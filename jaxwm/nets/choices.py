@@ -71,7 +71,8 @@ def gradient_path(choice: Choice, table: Float[Array, "V D"]) -> Float[Array, "T
 
 @jax.custom_vjp
 def _zeros(soft: Array, rows: Array) -> Array:
-    return jnp.zeros((len(soft), rows.shape[-1]))
+    # Made from `soft`: under `vmap` a constant would be shared, and get every text's gradient.
+    return jnp.broadcast_to(0 * soft[:, :1], (len(soft), rows.shape[-1]))
 
 
 def _zeros_backward(rows: Array, g: Array) -> tuple[Array, None]:

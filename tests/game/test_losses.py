@@ -78,13 +78,16 @@ def test_distillation_renormalises_and_otherwise_copies():
 
 def test_a_gather_has_the_value_and_gradient_of_a_straight_through_one_hot():
     rng = np.random.default_rng(0)
-    logits, table, pull = (jnp.array(rng.normal(size=s)) for s in ((4, 6), (6, 3), (4, 3)))
+    logits, table, pull = (jnp.array(rng.normal(size=s)) for s in ((2, 4, 6), (6, 3), (2, 4, 3)))
 
-    def objective(logits, table, one_hot):
+    def embed(logits, table, one_hot):
         choice = choose(Distribution(logits, Options(None, None)), jax.random.key(0), 0.5)
         hard = jax.nn.one_hot(choice.ids, 6) + choice.soft - jax.lax.stop_gradient(choice.soft)
-        embedded = hard @ table if one_hot else table[choice.ids] + gradient_path(choice, table)
-        return (jnp.tanh(embedded) * pull).sum()
+        return hard @ table if one_hot else table[choice.ids] + gradient_path(choice, table)
 
-    ours, plain = (jax.value_and_grad(objective, (0, 1))(logits, table, b) for b in (False, True))
+    def objective(logits, table, one_hot):
+        return (jnp.tanh(jax.vmap(lambda row: embed(row, table, one_hot))(logits)) * pull).sum()
+
+    graded = jax.jit(jax.value_and_grad(objective, (0, 1)), static_argnums=2)
+    ours, plain = (graded(logits, table, one_hot) for one_hot in (False, True))
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-5), ours, plain)

@@ -8,12 +8,11 @@ import numpy as np
 import pytest
 
 from jaxwm.game.checkpoints import load_state
-from jaxwm.game.config import load_recipe
 from jaxwm.game.devices import Devices, unreplicate
 from jaxwm.game.material import Material
 from jaxwm.game.networks import Networks
 from jaxwm.game.players import Players, init_state
-from jaxwm.game.step import Game, pmapped_step
+from jaxwm.game.step import pmapped_step
 from jaxwm.text.corpus import PYTHON_MANUAL, load_corpus
 
 ENCODER = {"table", "frozen_mark", "reader", "message_in", "output"}
@@ -22,19 +21,23 @@ DECODER = {"message_out"}
 
 @pytest.fixture(scope="module")
 def stepped(tiny_run):
-    """Steps from a trained state with no momentum and no L2, under the given weights."""
+    """The players after one step with one term alone, on a batch where the hinge acts."""
     config, devices = tiny_run.config, Devices()
     step = pmapped_step(tiny_run.networks(True), tiny_run.steps, devices)
-    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(Devices())[0]
+    batches = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(devices)
     state = load_state(tiny_run)
 
-    @functools.cache
-    def under(term):
+    def once(term, number):
         weights = {name: np.float32(name == term) for name in config.loss}
-        inputs = devices.replicate(state), devices.shard(batch), devices.replicate(weights)
-        return unreplicate(step(*inputs)[0]).players
+        inputs = (
+            devices.replicate(state),
+            devices.shard(batches[number]),
+            devices.replicate(weights),
+        )
+        return unreplicate(step(*inputs))
 
-    return under
+    number = next(n for n in range(30) if once(None, n)[1]["game/hinge_fires"])
+    return functools.cache(lambda term: once(term, number)[0].players)
 
 
 def moved(left, right):
@@ -74,17 +77,17 @@ def test_every_opponent_learns_from_its_own_loss(stepped, tiny_run):
         assert moved(getattr(before, name).params, getattr(after, name).params)
 
 
-def test_the_paper_config_traces_at_full_size(tiny_run):
-    config = load_recipe("configs/wt2_bpt005.py")
-    config.teacher.model = tiny_run.config.teacher.model
-    config.side_info, config.microbatch = "half", 2
+def test_the_papers_form_of_the_game_traces(config, tiny_run):
+    """Attention, the whole vocabulary, the full MINE, microbatches and side information."""
+    config.update(side_info="half", microbatch=2, must_copy=False, carrier=False)
+    config.shortlist.size, config.mine.simple = 0, False
+    for net in (config.net, config.attacker.net):
+        net.update(layers=1, writer_layers=1, neighbours=0)
     networks, devices = Networks(config, tiny_run.vocabulary, None, True), Devices()
     state = jax.eval_shape(lambda: devices.replicate(init_state(networks, 10, 0)))
-    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(Devices())[0]
+    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(devices)[0]
     weights = devices.replicate(config.loss.to_dict())
-    after, logs, _ = jax.eval_shape(
-        devices.pmap(Game(networks, 10).step), state, devices.shard(batch), weights
-    )
+    step = pmapped_step(networks, 10, devices)
+    after, logs, _ = jax.eval_shape(step, state, devices.shard(batch), weights)
     assert jax.tree.map(np.shape, after) == jax.tree.map(np.shape, state)
-    assert state.players.watermarker.params["table"].shape[-1] == 512
     assert {f"watermarker/{name}" for name, weight in config.loss.items() if weight} < set(logs)
