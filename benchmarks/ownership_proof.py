@@ -25,7 +25,7 @@ from jaxwm.ownership.manuscripts import Manuscript
 from jaxwm.ownership.vault import KEY_FILE
 from jaxwm.schemes.keyed.choices import Judge
 
-LENGTHS = {"stored": (200, 400, 600, 800, 1200), "blind": (500, 1000, 1500, 2000, 3000)}
+LENGTHS = {"stored": (400, 800, 1200, 1600, 2400), "blind": (1000, 2000, 3000, 4000)}
 TARGETS = {"stored": 800, "blind": 2000}
 RECIPIENTS, TRACED_WORDS, KEYS = 200, 3000, 5
 

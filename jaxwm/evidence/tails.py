@@ -67,7 +67,8 @@ class Sum:
             bound = low**-score
             for odds, count in self._terms:
                 total = sum(ways for _, ways in odds)
-                bound *= (sum(ways * low**points for points, ways in odds) / total) ** count
+                mass = sum((ways * low**points for points, ways in odds), Decimal(0))
+                bound *= (mass / total) ** count
             return Fraction(max(bound, Decimal("1e-301")))
 
     def _tilted_mean(self, tilt: Decimal) -> Decimal:

@@ -158,7 +158,8 @@ def _by_originals_received(
     database: Database, sources: list[str]
 ) -> dict[tuple[str, ...], list[Record]]:
     rank = {source: place for place, source in enumerate(sources)}
-    held, groups = defaultdict(list), defaultdict(list)
+    held: dict[tuple[str, int], list[Record]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
     for record in copies.of_sources(database, sources):
         held[record.key, record.owner].append(record)
     for records in held.values():
