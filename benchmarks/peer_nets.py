@@ -98,30 +98,42 @@ class Watermarker(Rewriter):
         self.frozen_mark = nn.Parameter(torch.zeros(self.width))
         self.message_in = nn.Linear(self.bits, self.width)
         self.message_out = nn.Linear(2 * self.width, self.bits + 2**self.bits)
-        if self.carrier:
-            self.lean = nn.Parameter(torch.zeros(2))
 
     def encode(
-        self, ids: Tensor, valid: Tensor, frozen: Tensor, wanted: Tensor
+        self, ids: Tensor, valid: Tensor, frozen: Tensor, options: Tensor | None, wanted: Tensor
     ) -> tuple[Tensor, Tensor]:
         host = functional.embedding(ids, self.table)
         embedded = host + frozen[..., None] * self.frozen_mark
         states = self.reader(embedded, valid)
         encoding = mean_state(states, valid) + self.message_in(wanted).relu()
-        written = self.write(embedded, states, encoding, valid)
+        log_probs = self.score(self.write(embedded, states, encoding, valid), ids, options, frozen)
         if self.carrier:
-            with torch.no_grad():
-                reading = self.decode(host, valid)[0]
-            need = wanted * self.lean[1].exp() * (self.lean[0] - 0.5 * wanted * reading).sigmoid()
-            lean = functional.pad(need * self.width**0.5, (self.width - self.bits, 0))
-            written = written + lean[:, None]
-        return written, encoding
+            shift = self.tilt(log_probs, options, host, valid, wanted)
+            log_probs = (log_probs + shift).log_softmax(-1)
+        return log_probs, encoding
+
+    @torch.no_grad()
+    def tilt(
+        self, log_probs: Tensor, options: Tensor, host: Tensor, valid: Tensor, wanted: Tensor
+    ) -> Tensor:
+        values = self.table[:, -self.bits :][options] * self.width**0.5
+        gains = (values - values[:, :, :1]) * wanted[:, None, None] * valid[..., None, None]
+        gains = gains.flatten(1, 2)
+        unit = (gains.square().sum((1, 2)) / gains.count_nonzero((1, 2))).sqrt()[:, None] / 1.9
+        gains, ahead = gains / unit[..., None], wanted * self.decode(host, valid)[0] / unit
+        shares, shift = torch.zeros_like(ahead), torch.zeros_like(log_probs)
+        for number in range(6):
+            probs = (log_probs + shift).softmax(-1).flatten(1)[:, None]
+            expected = ahead + 3 * (probs @ gains)[:, 0] / valid.sum(1, keepdim=True).sqrt()
+            shares = (shares + 0.3 * 0.8**number * ((4 - expected) / 3).tanh()).clamp(0, 1)
+            shift = 2.2 * (gains @ shares[..., None]).view_as(log_probs)
+        return shift
 
     def decode(self, received: Tensor, valid: Tensor) -> tuple[Tensor, Tensor]:
         logits = self.message_out(pool(self.reader(received, valid), valid))
         bits = logits[:, : self.bits]
         if self.carrier:
-            scale = 2 * (self.width * valid.sum(1, keepdim=True)).sqrt()
+            scale = 3 * (self.width * valid.sum(1, keepdim=True)).sqrt()
             bits = bits + scale * mean_state(received[..., -self.bits :], valid)
         return bits, logits[:, self.bits :]
 

@@ -71,8 +71,7 @@ class PeerGame:
         ids, valid, frozen = batch["ids"].long(), batch["valid"], batch["must_copy"]
         message = torch.randint(2, (len(ids), config.bits), device=self.device)
         wanted, candidates = 2.0 * message - 1, self._candidates("forward", ids)
-        written, encoding = marker.encode(ids, valid, frozen, wanted)
-        log_probs = marker.score(written, ids, candidates, frozen)
+        log_probs, encoding = marker.encode(ids, valid, frozen, candidates, wanted)
         marked = self._choose(log_probs, candidates, sample=True)
         reverse = self._candidates("reverse", marked.ids)
         # A copy, since the attacker moves before the encoder's gradient has passed through it.
@@ -80,6 +79,9 @@ class PeerGame:
         inputs = marked.embed(before["table"]), marked.ids, valid, reverse, frozen
         belief = torch.func.functional_call(self.attacker, before, inputs)
         attacked = self._choose(belief, reverse, config.attacker.sample)
+        undone = log_prob(belief.detach(), reverse, ids[..., None])[0].exp()[..., 0]
+        chosen = log_prob(log_probs, candidates, marked.ids[..., None])[0][..., 0]
+        exposure = masked_mean(undone * (marked.ids != ids) * chosen, valid)
         s = functional.embedding(ids, marker.table.detach())
         x, y = marked.embed(marker.table), attacked.embed(marker.table)
 
@@ -104,7 +106,7 @@ class PeerGame:
             opponent.requires_grad_(True)
         loss = weights.payoff * (us[0] - us[1] - uy[0] + uy[1]) + weights.hinge * hinge
         loss = loss + self._message_loss(x, valid, message) + self._message_loss(y, valid, message)
-        return loss + self._text_loss(log_probs, candidates, batch)
+        return loss + weights.exposure * exposure + self._text_loss(log_probs, candidates, batch)
 
     def _message_loss(self, received: Tensor, valid: Tensor, message: Tensor) -> Tensor:
         bits, label = self.marker.decode(received, valid)
