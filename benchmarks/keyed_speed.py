@@ -23,8 +23,7 @@ from jaxwm.schemes.keyed.reading import read_slots
 from jaxwm.schemes.keyed.scheme import KeyedScheme
 from jaxwm.schemes.sentences import split_sentences
 
-_WARM_UP = "The town has a large harbour."
-_CALS_SIZES = ((5, 8), (32, 120))  # As in the small study, and as published.
+_WARM_UP = "The town has a big harbour."
 _MARKED_WORDS, _READ_WORDS = 1000, 100_000
 
 
@@ -48,10 +47,22 @@ def marking(scheme: Scheme, texts: list[str]) -> float:
     return seconds(lambda: scheme.embed(texts, messages)) / sum(len(t.split()) for t in texts)
 
 
+def against_cals(text: str, judged: int, window: int) -> None:
+    cals = load_cals(load_masked_lm("google-bert/bert-base-cased"), SMALL_NLI, judged, window)
+    marking(cals, [_WARM_UP])
+    slow, keyed = marking(cals, [text]), marking(KeyedScheme(), [text])
+    print(
+        f"On {len(text.split())} words: CALS {1 / slow:.1f} words/s, keyed {1 / keyed:.0f} words/s,"
+        f" {slow / keyed:.0f}x"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path, help="a .txt for each genre, a paragraph a line")
-    parser.add_argument("--cals-words", type=int, default=30)
+    parser.add_argument("--cals-words", type=int, default=80)
+    parser.add_argument("--cals-judged", type=int, default=5, help="32 as published, and slower")
+    parser.add_argument("--cals-window", type=int, default=8, help="120 as published, and slower")
     args = parser.parse_args()
     genres = read_genres(args.folder, "first", _READ_WORDS).values()
     texts = [opening(text, _MARKED_WORDS // len(genres)) for text in genres]
@@ -65,19 +76,8 @@ def main() -> None:
     book = " ".join(itertools.islice(words, _READ_WORDS))
     reading = seconds(lambda: read_slots(book, default_lexicon()))
     ratio = reading / (keyed * _MARKED_WORDS)
-    print(
-        f"Reading {_READ_WORDS:,} words: {reading:.2f} s, {ratio:.2f} of marking 1,000", flush=True
-    )
-
-    short = [opening(texts[0], args.cals_words)]
-    print(f"On the first {len(short[0].split())} words:")
-    keyed = marking(KeyedScheme(), short)
-    for judged, window in _CALS_SIZES:
-        cals = load_cals(load_masked_lm("google-bert/bert-base-cased"), SMALL_NLI, judged, window)
-        marking(cals, [_WARM_UP])
-        slow = marking(cals, short)
-        size = f"{judged} candidates, window {window}"
-        print(f"CALS ({size}): {1 / slow:.2f} words/s, keyed is {slow / keyed:.0f}x", flush=True)
+    print(f"Reading {_READ_WORDS:,} words: {reading:.2f} s, {ratio:.2f} of marking 1,000")
+    against_cals(opening(texts[0], args.cals_words), args.cals_judged, args.cals_window)
 
 
 if __name__ == "__main__":

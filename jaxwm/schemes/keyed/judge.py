@@ -15,7 +15,7 @@ from jaxwm.schemes.keyed.choices import Gap
 from jaxwm.schemes.keyed.entries import MAX_MEMBERS
 
 # The one shape that is ever compiled: rows, pieces in a row, and masks in a row.
-_BATCH, _LENGTH, _MASKS = 12, 24, 3
+_BATCH, _LENGTH, _MASKS = 6, 24, 3
 
 
 class _Row(NamedTuple):
