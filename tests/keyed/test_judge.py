@@ -27,7 +27,7 @@ def test_a_score_does_not_depend_on_the_other_gaps(tiny_teacher):
 def test_the_default_model_tells_senses_and_optional_words():
     fits, idiom, optional, wrong = MaskedJudge(DEFAULT_MODEL)(
         [
-            Gap("The city has a ", ("large", "big"), " harbour and two stations."),
+            Gap("The city has a ", ("big", "large"), " harbour and two stations."),
             Gap("The killer is still at ", ("large", "big"), ", the police say."),
             Gap("The minister ", ("said", "said that"), " the plan would go ahead."),
             Gap("She ", ("said", "said that"), " the words slowly and sat down."),
