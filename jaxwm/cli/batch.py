@@ -121,7 +121,7 @@ def _run(job: "Batch", label: str, too_short: str, **facts: Any) -> dict[str, in
 
     from jaxwm.ownership.batches.running import run
 
-    listed = defaultdict(list)
+    listed: dict[str, list[dict[str, Any]]] = defaultdict(list)
 
     def hear(outcome: dict[str, Any]) -> None:
         if (status := outcome["status"]) == "failed":
