@@ -31,15 +31,19 @@ class LearnedMarker:
 
     Args:
       source: A zip of all that reading needs, so that marks outlive the run's folder.
+      origin: What messages call it.
     """
 
     kind = LEARNED
 
-    def __init__(self, source: bytes) -> None:
+    def __init__(self, source: bytes, origin: str = "the registry's run") -> None:
         self.source, self.digest = source, hashlib.sha256(source).hexdigest()
         with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(io.BytesIO(source)) as run:
             run.extractall(folder)
-            self._slots = LearnedSlots(LearnedScheme(Run.open(folder)))
+            try:
+                self._slots = LearnedSlots(LearnedScheme(Run.open(folder)))
+            except JaxwmError as error:
+                raise JaxwmError(str(error).replace(str(Path(folder).resolve()), origin)) from error
         self.needs_original = self._slots.needs_original
 
     def read(self, text: str) -> list[Slot]:
@@ -104,4 +108,4 @@ def _packed(checkpoint: Path, _modified: int) -> LearnedMarker:
             archive.writestr(
                 zipfile.ZipInfo(path.relative_to(folder).as_posix()), path.read_bytes()
             )
-    return LearnedMarker(packed.getvalue())
+    return LearnedMarker(packed.getvalue(), str(folder))

@@ -1,0 +1,84 @@
+"""A learned run through the same verbs."""
+
+import json
+import shutil
+from pathlib import Path
+
+import jax
+import numpy as np
+import pytest
+
+import jaxwm
+from jaxwm.evidence.targets import Targets
+from jaxwm.game.checkpoints import load_marker, param_shapes, store
+from jaxwm.game.run import Run
+from tests.ownership.support import FIXTURES, PARAGRAPHS, PROSE, named
+
+RUN, FROZEN = FIXTURES / "run-format-1", FIXTURES / "format1"
+
+
+@pytest.fixture(scope="module")
+def marked(tmp_path_factory):
+    """The frozen home, and a copy marked by a run whose folder is gone."""
+    folder = tmp_path_factory.mktemp("learned")
+    run = shutil.copytree(RUN, folder / "run")
+    with jaxwm.Home(shutil.copytree(FROZEN / "home", folder / "home")) as first:
+        first.register("ada")
+        copy = first.mark(PROSE, "ada", scheme=run)
+    shutil.rmtree(run)
+    with jaxwm.Home(folder / "home") as home:
+        yield home, copy
+
+
+def test_a_learned_mark_survives_a_paragraph_put_before_it(marked):
+    home, copy = marked
+    before = "Our town has a new bakery, and on Monday 40 people stood in line for its bread.\n\n"
+    for blind in (False, True):
+        [match] = home.verify(before + copy.text, blind=blind).matches
+        assert (match.owner, match.scheme) == ("ada", "learned")
+    assert home.verify(PROSE).verdict == "no-match"
+
+
+def test_a_frozen_learned_mark_verifies(marked):
+    assert named(marked[0].verify(FROZEN / "learned.txt")) == ["press"]
+
+
+def test_anyone_can_extract_the_bits_without_a_key(marked, command, tmp_path):
+    home, copy = marked
+    (file := tmp_path / "copy.txt").write_text(copy.text)
+    segments = command("extract", file, "--scheme", RUN, "--json", "--home=nowhere").json
+    bits = [bit for segment in segments["segments"] for bit in segment["bits"]]
+    [marker] = [each for each in home._catalogue.to_try(None) if each.kind == "learned"]
+    [ada] = home.register("ada")
+    targets = Targets([*home.vault.keys().values()][-1].secret, [ada.id])
+    hidden = [targets.best(slot.identity, (0, 1))[0] for slot in marker.read(copy.text)]
+    assert sum(a == b for a, b in zip(bits, hidden, strict=True)) > 0.65 * len(bits)
+
+
+def with_the_original():
+    """The same run with K = S. The weights that only that needs are zero."""
+    manifest = shutil.copytree(RUN, Path("run")) / "run.json"
+    content = json.loads(manifest.read_text())
+    content["config"]["side_info"] = "original"
+    manifest.write_text(json.dumps(content))
+    trained, step = load_marker(Run.open(RUN))
+    known = dict(jax.tree.leaves_with_path(trained))
+
+    def weight(path, leaf):
+        fits = path in known and known[path].shape == leaf.shape
+        return known[path] if fits else np.zeros(leaf.shape, leaf.dtype)
+
+    params = jax.tree.map_with_path(weight, param_shapes(Run.open("run"), "watermarker"))
+    store(Path(f"run/checkpoints/{step}/marker").absolute(), params)
+    return "run"
+
+
+def test_a_run_that_needs_the_original_verifies_only_with_it(home):
+    run = with_the_original()
+    copy = home.mark("\n\n".join(PARAGRAPHS[:12]), "ada", scheme=run)
+    assert named(home.verify(copy.text)) == ["ada"]
+    assert not home.verify(copy.text, blind=True).matches
+    with pytest.raises(jaxwm.JaxwmError, match="store it"):
+        home.mark(PARAGRAPHS[-1], "ada", scheme=run, store=False)
+    with pytest.raises(jaxwm.JaxwmError, match="only with the original"):
+        jaxwm.extract(copy.text, run)
