@@ -72,7 +72,7 @@ def test_a_run_that_exists_is_measured_once(tmp_path, tiny_run, config, settings
     first = study()
     assert [job.task for job in first.todo] == ["main", "rates", "transfer"]
     first.run(tmp_path / "report")
-    assert not study().todo and "3 are done already" in study().describe()
+    assert not study().todo and "3 are done" in study().describe()
     page = tmp_path / "report" / "README.md"
     for cell in ("n=20; paper 9,671", "n=20; paper 0.606", "not run; paper 0.617", "| DAE | 2 |"):
         assert cell in page.read_text()

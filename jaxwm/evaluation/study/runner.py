@@ -44,12 +44,13 @@ class Study:
             [_name(job), ", ".join(job.attacks), ", ".join(trains), duration(seconds)]
             for job, trains, seconds in planned
         ]
-        lines = [tabulate(body, ["job", "attacks", "trains", "about"])] if body else []
-        lines.append(
-            f"{len(body)} jobs to run in '{self._store.folder}', in roughly "
-            f"{duration(sum(seconds for _, _, seconds in planned))} on this machine, besides "
-            f"downloads and the teacher's cache. {self._done} are done already."
-        )
+        lines = [f"{len(body)} jobs to run in '{self._store.folder}'; {self._done} are done."]
+        if body:
+            total = duration(sum(seconds for _, _, seconds in planned))
+            lines.insert(0, tabulate(body, ["job", "attacks", "trains", "about"]))
+            lines.append(
+                f"That is roughly {total} here, besides downloads and the teacher's cache."
+            )
         if self._untrained:
             lines.append(f"{self._untrained} more need a run that is not trained.")
         return "\n".join(lines)
