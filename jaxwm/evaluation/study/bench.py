@@ -107,7 +107,9 @@ class Bench:
         lm = self._robust_lm() if name == "if_robust" else load_masked_lm(settings.infill)
         if name == "cals":
             return load_cals(lm, settings.nli, settings.cals_judged, settings.cals_window, memo)
-        return load_if(lm, "keyword" if name == "if_keyword" else "syntactic", memo)
+        return load_if(
+            lm, "keyword" if name == "if_keyword" else "syntactic", settings.if_gaps, memo
+        )
 
     def _attack(self, name: str, job: Job) -> BatchAttack:
         settings = self._settings

@@ -73,6 +73,7 @@ chance, their figures in every other table overstate what the text carries.
 
 IF marks at most {settings.if_sentences:,} sentences of 8 to {settings.if_words} words and marks, \
 and CALS {settings.cals_sentences:,} of 8 to {settings.cals_words}.
+IF fills at most {settings.if_gaps} gaps in a sentence.
 In CALS, {nli} judges {settings.cals_judged} candidates after {settings.cals_window} tokens of \
 context.
 The published rates per content word are Yoo et al.'s. A missing or surplus bit is an error, so bit

@@ -25,7 +25,8 @@ FORMAT = 1
 
 _NO_EFFECT = ("log_every", "save_every", "microbatch")
 _CALS = ("infill", "nli", "cals_judged", "cals_window")
-_SCHEME_SETTINGS = {"cals": _CALS, "if_robust": ("infill", "robust_epochs", "robust_sentences")}
+_IF = ("infill", "if_gaps")
+_SCHEME_SETTINGS = {"cals": _CALS, "if_robust": (*_IF, "robust_epochs", "robust_sentences")}
 _ATTACK_SETTINGS = {
     "adaptive": "attacker_steps",
     "dae": "dae_steps",
@@ -92,7 +93,7 @@ class Store:
         if scheme in LEARNED:
             return _config_digest(self.config(scheme, seed))
         if scheme in RULE_BASED:
-            return [scheme, *(self.settings[n] for n in _SCHEME_SETTINGS.get(scheme, ["infill"]))]
+            return [scheme, *(self.settings[n] for n in _SCHEME_SETTINGS.get(scheme, _IF))]
         return [scheme, default_lexicon().digest] if scheme == "keyed" else _source(scheme)
 
     def _attack_identity(self, name: str) -> Any:

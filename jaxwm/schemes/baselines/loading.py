@@ -19,8 +19,8 @@ def load_cals(lm: MaskedLM, nli: str, judged: int, window: int, memo: Path | Non
     return Cals(remembered(substitutes, memo), window)
 
 
-def load_if(lm: MaskedLM, kind: str, memo: Path | None = None) -> InvariantFeatures:
-    """`kind` names the anchors."""
-    anchors = Anchors(kind, _KEYWORD_RATIOS[kind])
+def load_if(lm: MaskedLM, kind: str, most_gaps: int, memo: Path | None = None) -> InvariantFeatures:
+    """`kind` names the anchors. The published scheme has up to 7 gaps, so 4 ** 7 fillings."""
+    anchors = Anchors(kind, _KEYWORD_RATIOS[kind], most_gaps)
     # Sentences and frames share the file: one is a string, the other a list.
     return InvariantFeatures(remembered(anchors, memo), remembered(BertInfill(lm), memo))
