@@ -15,9 +15,9 @@ from jaxwm.text.corpus import PYTHON_MANUAL
 
 def get_config() -> ConfigDict:
     config = load_recipe(Path(__file__).with_name("wt2_small.py"))
-    config.update(steps=800, save_every=400)
+    config.update(steps=400, batch=16, save_every=200)
     config.data.update(name=PYTHON_MANUAL, subset="")
     config.teacher.share = 0.4
     config.denoiser.net.update(config.attacker.net)
-    config.denoiser.update(batch=16, check_every=50)
+    config.denoiser.update(batch=16, check_every=100)
     return config

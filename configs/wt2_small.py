@@ -31,7 +31,7 @@ def get_config() -> ConfigDict:
     )
     config.denoiser.update(
         batch=32,
-        rate=1e-2,
+        rate=3e-3,
         warmup=50,
         word_dropout=0.0,
         check_every=500,

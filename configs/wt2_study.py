@@ -12,5 +12,5 @@ from jaxwm.game.config import load_recipe
 
 def get_config() -> ConfigDict:
     config = load_recipe(Path(__file__).with_name("wt2_small.py"))
-    config.update(steps=2000, save_every=1000)
+    config.update(steps=600, save_every=600)
     return config

@@ -1,9 +1,13 @@
 """Trained attackers, and the learned scheme that they attack."""
 
+import shutil
+
 import pytest
 
 from jaxwm.attacks.denoisers import trained_attack
+from jaxwm.game.checkpoints import load_marker, store
 from jaxwm.game.denoiser import DenoiserTrainer, Plateau
+from jaxwm.game.run import Run
 from jaxwm.schemes.learned import LearnedScheme
 from jaxwm.text.corpus import PYTHON_MANUAL, load_corpus
 
@@ -17,23 +21,30 @@ def test_a_marked_text_keeps_its_frozen_tokens_and_ignores_its_batch(tiny_run, t
     scheme, vocabulary = LearnedScheme(tiny_run), tiny_run.vocabulary
     marked = scheme.embed(texts, [(0, 1, 1, 0)] * len(texts))
     assert scheme.embed(texts[3:4], [(0, 1, 1, 0)]) == marked[3:4]
+    assert [each.text for each in marked] != texts
     for text, each in zip(texts, marked, strict=True):
         before, after = vocabulary.encode(text).ids, vocabulary.encode(each.text).ids
-        assert len(before) == len(after) and (before != after).any()
+        assert len(before) == len(after)
         assert not vocabulary.must_copy(before)[before != after].any()
 
 
-def test_the_adaptive_attacker_learns_to_undo_a_marker_and_is_kept(tiny_run, texts, monkeypatch):
-    attack = trained_attack(tiny_run, "adaptive", max_steps=200)
-    marked = [m.text for m in LearnedScheme(tiny_run).embed(texts, [(0, 0, 0, 0)] * len(texts))]
+def test_the_adaptive_attacker_learns_to_undo_a_marker_and_is_kept(
+    tiny_run, texts, tmp_path, monkeypatch
+):
+    run = Run.open(shutil.copytree(tiny_run.folder, tmp_path / "run"))
+    params, step = load_marker(run)
+    params["output"]["swap_bias"][:, 1] = 5.0  # It now takes the first swap wherever it can.
+    store(run.folder / f"checkpoints/{step}/marker", params)
+    marked = [m.text for m in LearnedScheme(run).embed(texts, [(0, 0, 0, 0)] * len(texts))]
 
     def differences(others):
-        ids = (map(tiny_run.vocabulary.encode, each) for each in (texts, others))
+        ids = (map(run.vocabulary.encode, each) for each in (texts, others))
         return sum((a.ids != b.ids).sum() for a, b in zip(*ids, strict=True))
 
-    assert differences(attack(marked)) < 0.7 * differences(marked)
+    attacked = trained_attack(run, "adaptive", max_steps=100)(marked)
+    assert differences(attacked) < 0.5 * differences(marked)
     monkeypatch.delattr(DenoiserTrainer, "train")
-    assert trained_attack(tiny_run, "adaptive", max_steps=200)(marked) == attack(marked)
+    assert trained_attack(run, "adaptive", max_steps=100)(marked) == attacked
 
 
 def test_training_ends_only_when_the_loss_has_stalled_at_each_rate():

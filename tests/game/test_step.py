@@ -26,6 +26,9 @@ def stepped(tiny_run):
     step = pmapped_step(tiny_run.networks(True), tiny_run.steps, devices)
     batches = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(devices)
     state = load_state(tiny_run)
+    # A discriminator that is nearly undecided does better than chance on some batch.
+    for weights in state.players.discriminator.params["Dense_1"].values():
+        weights *= 0.01
 
     def once(term, number):
         weights = {name: np.float32(name == term) for name in config.loss}
