@@ -4,6 +4,7 @@ python launch/study.py
 """
 
 from pathlib import Path
+from typing import Any
 
 from ml_collections import ConfigDict
 
@@ -14,3 +15,8 @@ def get_config() -> ConfigDict:
     config = load_recipe(Path(__file__).with_name("wt2_small.py"))
     config.update(steps=600, save_every=600)
     return config
+
+
+def get_study() -> dict[str, Any]:
+    """The ablations keep the recipe's D1, so that one run is the control of them all."""
+    return dict(ablation_d1=0.0)
