@@ -37,7 +37,7 @@ def test_a_habitual_word_is_written_where_the_author_uses_it(variants):
 
 
 def test_a_term_that_the_author_repeats_stays(variants):
-    sentence = "This error is fatal. " + "So it goes. " * 5
+    sentence = "This error is fatal. " + "So it goes. " * 8
     assert len(variants("error, mistake ; term", sentence * 2)) == 2
     assert variants("error, mistake ; term", sentence * 3) == []
 

@@ -71,6 +71,19 @@ def test_a_swap_neither_makes_nor_breaks_a_repetition(variants, text):
     assert variants(BIG, text) == []
 
 
+def test_a_word_of_the_next_sentence_is_not_written(variants):
+    between = "and then it went away for the rest of the day. We looked for it in vain, and saw"
+    assert variants(">large, big", f"A big dog came, {between} a large cat.") == []
+    assert variants(">large, big", f"A big dog came, {between} a cat.") != []
+
+
+def test_modern_sets_rest_in_older_prose(variants):
+    entries = "class dated = alas thither whence nay\nbegan, started ; modern\nalmost, nearly"
+    old = "Alas, nay! She went thither, whence he began to run almost daily."
+    assert variants(entries, old) == [old.replace("almost", "nearly")]
+    assert len(variants(entries, "Alas, alas, alas, alas! He began to run almost daily.")) == 2
+
+
 def test_a_swap_that_would_hide_its_own_slot_is_dropped(variants):
     assert variants("keep = large scale\nbig, large", "a big scale") == []
 

@@ -15,6 +15,7 @@ DEFAULT_WEIGHT = 8
 DEFAULT_MARGIN = 3.0
 MARGINS = {"tight": 0.7, "strict": 1.5, "easy": 5.0, "sure": math.inf}
 
+_FLAGS = ("term", "modern")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _PHRASE = re.compile(r"[a-z']+( [a-z']+)*")
 
@@ -46,6 +47,7 @@ class WordSet(NamedTuple):
     cautions: tuple[Guard, ...]
     margin: float
     term: bool  # Whether a member that the author keeps repeating is a term, which must stay.
+    modern: bool  # Whether its swaps would jar in older prose.
     line: int
 
     @property
@@ -151,12 +153,13 @@ class EntryParser:
         margin = min((MARGINS[c] for c in clauses if c in MARGINS), default=DEFAULT_MARGIN)
         weighing = [clause for clause in clauses if clause.startswith("weights ")]
         weights = [_weight(each) for clause in weighing for each in clause.split()[1:]]
-        every = self._guards([c for c in clauses if c not in (*MARGINS, *weighing, "term")])
+        every = self._guards([c for c in clauses if c not in (*MARGINS, *weighing, *_FLAGS)])
         guards = tuple(guard for guard in every if not guard.marking_only)
         cautions = tuple(guard for guard in every if guard.marking_only)
+        term, modern = (flag in clauses for flag in _FLAGS)
         for form in self._forms(listing):
             members = _members(form, weights)
-            self.sets.append(WordSet(members, guards, cautions, margin, "term" in clauses, line))
+            self.sets.append(WordSet(members, guards, cautions, margin, term, modern, line))
 
     def _forms(self, listing: str) -> list[str]:
         """Expands braces in step: `a{/s}, b{/es}` gives `a, b` and `as, bes`."""

@@ -8,8 +8,8 @@ from jaxwm.schemes.keyed.lexicon import Lexicon
 from jaxwm.schemes.keyed.reading import find_sites
 from jaxwm.schemes.keyed.swaps import Candidate, Swap
 
-# A swap neither brings in nor takes out a word that also stands within this many tokens.
-_ECHO = 12
+# A swap neither takes out nor brings in a word that also stands within this many tokens.
+_ECHO_OUT, _ECHO_IN = 12, 30
 _MOST_COMBINATIONS = 100
 
 
@@ -19,7 +19,7 @@ def harmonise(
     """Drops, from the left, each swap that could clash with the text or an earlier choice."""
     kept: list[Candidate] = []
     for candidate in candidates:
-        horizon = candidate.site.start - max(_ECHO, lexicon.extent)
+        horizon = candidate.site.start - max(_ECHO_IN, lexicon.extent)
         recent = list(itertools.takewhile(lambda c: c.site.end > horizon, reversed(kept)))[::-1]  # noqa: B023
         swaps = {
             value: swap
@@ -41,11 +41,15 @@ def _touches(earlier: Candidate, later: Candidate, swap: Swap) -> bool:
 
 def _echoes(swap: Swap, recent: Sequence[Candidate], words: list[str], lexicon: Lexicon) -> bool:
     """Whether the swap could make a repetition, or break one that the author meant."""
-    moved = set(swap.words) ^ set(words[swap.start : swap.end])
-    near = words[max(0, swap.start - _ECHO) : swap.start] + words[swap.end : swap.end + _ECHO]
-    near += [word for other in recent for s in other.swaps.values() for word in s.words]
-    stems = {_stem(word) for word in moved if not lexicon.in_class("repeatable", word)}
-    return not stems.isdisjoint(map(_stem, near))
+    old, new = set(words[swap.start : swap.end]), set(swap.words)
+    for moved, reach in (old - new, _ECHO_OUT), (new - old, _ECHO_IN):
+        near = words[max(0, swap.start - reach) : swap.start] + words[swap.end : swap.end + reach]
+        others = (other for other in recent if swap.start - other.site.end < reach)
+        near += [word for other in others for s in other.swaps.values() for word in s.words]
+        stems = {_stem(word) for word in moved if not lexicon.in_class("repeatable", word)}
+        if not stems.isdisjoint(map(_stem, near)):
+            return True
+    return False
 
 
 def _stem(word: str) -> str:

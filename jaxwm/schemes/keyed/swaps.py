@@ -14,6 +14,7 @@ from jaxwm.text.prose import Edit, Prose
 
 _HABIT = 1000  # The author's own use of a word counts within this many tokens.
 _TERM, _TERM_USES = 200, 3  # A word used so often within so many tokens is a term.
+_DATED, _DATED_WORDS = 500, 4  # Older prose has so many different dated words within this reach.
 _NEAR = 10_000  # Characters within which the shape of the author's apostrophes is followed.
 
 
@@ -51,6 +52,8 @@ def find_candidates(
             continue
         if site.word_set.term and habits.is_term(site):
             continue
+        if site.word_set.modern and habits.is_dated(site):
+            continue
         swaps = {
             value: write(prose.text, tokens, lexicon, site, member)
             for value, member in enumerate(site.word_set.members)
@@ -72,6 +75,7 @@ class _Habits:
         for n, word in enumerate(tokens.words):
             if word in lexicon.changeable and protection.allows(*tokens.spans[n]):
                 self._places.setdefault(word, []).append(n)
+        self._dated = [(n, w) for n, w in enumerate(tokens.words) if lexicon.in_class("dated", w)]
 
     def include(self, member: Member, site: Site) -> bool:
         """Whether each word that `member` would bring to `site` is in use nearby."""
@@ -80,6 +84,10 @@ class _Habits:
 
     def is_term(self, site: Site) -> bool:
         return self._uses(max(site.member.words, key=len), site, _TERM) >= _TERM_USES
+
+    def is_dated(self, site: Site) -> bool:
+        first, last = (bisect.bisect(self._dated, (site.start + d, "")) for d in (-_DATED, _DATED))
+        return len({word for _, word in self._dated[first:last]}) >= _DATED_WORDS
 
     def _uses(self, word: str, site: Site, reach: int) -> int:
         places = self._places.get(word, [])
