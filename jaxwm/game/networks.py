@@ -100,7 +100,10 @@ class Networks:
         return jnp.where((known == UNKNOWN)[:, None], received, table[known])
 
     def per_text(self, function: Callable[..., Any], *batched: Any) -> Any:
-        """Maps over a batch. With a microbatch, only that many texts' activations are ever held."""
+        """Maps over a batch. With a microbatch, only that many texts' activations are ever held.
+
+        They are then computed twice, which pays only for a network that scores the vocabulary.
+        """
         size = self.config.microbatch
         if not 0 < size < len(jax.tree.leaves(batched)[0]):
             return jax.vmap(function)(*batched)

@@ -21,7 +21,7 @@ def mine_terms(
     def summarise(view: View, valid: Array, rng: Array) -> Array:
         return run(networks.mine, params, rng, *view, valid, method="summarise")
 
-    summaries = networks.per_text(summarise, text, batch.valid, text_rngs(rng, batch.row))
+    summaries = jax.vmap(summarise)(text, batch.valid, text_rngs(rng, batch.row))
     scores = run(networks.mine, params, rng, *gather((encoding, summaries)), method="score")
     return losses.mine_terms(scores, _present(batch))
 
@@ -36,7 +36,7 @@ def discriminator_terms(
             return run(networks.discriminator, params, rng, embedded, valid, message)
 
         rngs = text_rngs(rng, batch.row)
-        return gather(networks.per_text(one, view.embedded, batch.valid, played.message, rngs))
+        return gather(jax.vmap(one)(view.embedded, batch.valid, played.message, rngs))
 
     on_original, on_marked = map(judge, (played.original, played.marked), jax.random.split(rng))
     present = _present(batch)
