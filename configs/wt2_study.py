@@ -14,6 +14,7 @@ from jaxwm.game.config import load_recipe
 def get_config() -> ConfigDict:
     config = load_recipe(Path(__file__).with_name("wt2_small.py"))
     config.update(steps=600, save_every=600)
+    config.denoiser.update(check_every=250, check_texts=512)
     return config
 
 
