@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -85,11 +85,12 @@ def drive(load: Load, server: psutil.Process, options: argparse.Namespace) -> No
         long = pool.submit(load.mark, f"mark {options.long_words:,} words", options.long_words)
         until = start + options.seconds
         clients = [pool.submit(load.client, suspect, until) for _ in range(options.clients)]
-        while not all(each.done() for each in (long, *clients)):
+        work: list[Future] = [long, *clients]
+        while not all(each.done() for each in work):
             load.health("health" if long.done() else "health, during the long mark")
             memory.append(server.memory_info().rss / 2**20)
             time.sleep(0.5)
-        for each in (long, *clients):
+        for each in work:
             each.result()
     seconds = time.monotonic() - start
     rows = [
@@ -116,6 +117,7 @@ def main(options: argparse.Namespace, folder: str) -> int:
             subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log) as server,
         ):
             try:
+                assert server.stdout
                 started = json.loads(b"".join(server.stdout.readline() for _ in range(3)))
                 load = Load(started.get("url") or sys.exit(started["error"]), token, words)
                 drive(load, psutil.Process(server.pid), options)

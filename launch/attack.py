@@ -50,7 +50,7 @@ def attacks(run: "Run") -> dict[str, "BatchAttack"]:
     # These come first, so that a mistyped name stops the command before any training.
     plain = (name for name in names if name not in (*KINDS, "remark", "forgery"))
     built = {name: named_attack(name, rate=RATE.value, seed=seed, **model) for name in plain}
-    if "remark" in names:
+    if SECOND.value:
         built["remark"] = remarking(LearnedScheme(run.open(SECOND.value)), seed)
     if EXPORT.value:
         built["export"] = exporter(EXPORT.value)

@@ -21,9 +21,9 @@ def forger(originals: Sequence[str], marked: Sequence[str]) -> BatchAttack:
     swaps: dict[str, Counter[str]] = defaultdict(Counter)
     for old, new in zip(map(TOKEN.findall, originals), map(TOKEN.findall, marked), strict=True):
         seen.update(old)
-        for tag, source, target in Levenshtein.editops(old, new):
-            if tag == "replace":
-                swaps[old[source]][new[target]] += 1
+        for edit in Levenshtein.editops(old, new):
+            if edit.tag == "replace":
+                swaps[old[edit.src_pos]][new[edit.dest_pos]] += 1
     share = sum(counts.total() for counts in swaps.values()) / max(1, seen.total())
     habits = {word: counts.most_common(1)[0] for word, counts in swaps.items()}
 

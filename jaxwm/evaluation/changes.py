@@ -49,7 +49,7 @@ def pattern_counts(before: Sequence[Tokens], after: Sequence[Tokens]) -> dict[st
             "" if tag == "delete" else new[target],
         )
         for old, new in zip(before, after, strict=True)
-        for tag, source, target in Levenshtein.editops(old, new)
+        for tag, source, target in Levenshtein.editops(old, new).as_list()
     )
     counts = {
         "patterns": len(patterns),
@@ -80,7 +80,7 @@ def _numbers(text: str) -> list[str]:
 def _name_changed(old: Tokens, new: Tokens) -> bool:
     return any(
         (tag != "insert" and _is_name(old, source)) or (tag != "delete" and _is_name(new, target))
-        for tag, source, target in Levenshtein.editops(old, new)
+        for tag, source, target in Levenshtein.editops(old, new).as_list()
     )
 
 

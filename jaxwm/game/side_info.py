@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from jaxtyping import Array, Bool, Int
 
 UNKNOWN = -1  # Here the decoder takes the received token for the original.
@@ -9,9 +10,9 @@ UNKNOWN = -1  # Here the decoder takes the received token for the original.
 
 def side_info(
     kind: str,
-    original: Int[Array, " T"],
-    marked: Int[Array, " T"],
-    valid: Bool[Array, " T"],
+    original: Int[Array | np.ndarray, " T"],
+    marked: Int[Array | np.ndarray, " T"],
+    valid: Bool[Array | np.ndarray, " T"],
     guesses: Any = None,
 ) -> Int[Array, " T"] | None:
     """K for one text. `guesses` are a masked language model's, for `locations`."""

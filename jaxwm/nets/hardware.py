@@ -4,7 +4,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-from numpy._core import _multiarray_umath
+from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
 
 from jaxwm.cache import cache_dir
 
@@ -12,7 +12,7 @@ from jaxwm.cache import cache_dir
 def fast_dtype() -> Any:
     """bfloat16 where the hardware multiplies it natively, else float32."""
     if jax.default_backend() == "cpu":
-        features = _multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
+        features = _multiarray_umath.__cpu_features__
         native = features.get("AVX512BF16", False)
     else:
         native = float(getattr(jax.local_devices()[0], "compute_capability", 8)) >= 8

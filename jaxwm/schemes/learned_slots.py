@@ -52,7 +52,8 @@ class LearnedSlots:
 
     def read(self, text: str, original: str | None = None) -> list[Slot]:
         """Each segment's bits, in order. With an original, only of segments that it has too."""
-        source, sides = self._vocabulary.encode(text), {}
+        source = self._vocabulary.encode(text)
+        sides: dict[bytes, list[int] | None] = {}
         segments = self.segments(source)
         if original is not None:
             before = self._vocabulary.encode(original)

@@ -1,6 +1,6 @@
 """Word pieces: text to ids and back, and which pieces a marker must copy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -128,7 +128,7 @@ class Vocabulary:
                     start += 1
             rest = part.text[part.offsets[start, 0] :] if start < len(part.ids) else ""
 
-    def show_changes(self, before: Sequence[int], after: Sequence[int]) -> str:
+    def show_changes(self, before: Iterable[int], after: Iterable[int]) -> str:
         """The pieces as text, with each change written `[old → new]`."""
         words = [
             self.pieces[a] if a == b else f"[{self.pieces[a]} → {self.pieces[b]}]"
