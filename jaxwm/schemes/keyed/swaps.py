@@ -14,7 +14,7 @@ from jaxwm.text.prose import Edit, Prose
 
 _HABIT = 1000  # The author's own use of a word counts within this many tokens.
 _TERM, _TERM_USES = 200, 3  # A word used so often within so many tokens is a term.
-_DATED, _DATED_WORDS = 500, 4  # Older prose has so many different dated words within this reach.
+_DATED, _DATED_WORDS = 700, 4  # Older prose has so many different dated words within this reach.
 _NEAR = 10_000  # Characters within which the shape of the author's apostrophes is followed.
 
 
