@@ -20,6 +20,7 @@ def genre_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, help="a .txt for each genre, a paragraph a line")
     parser.add_argument("--half", choices=("first", "second"), default="second")
     parser.add_argument("--words", type=int, default=WORDS, help="from the start of each half")
+    parser.add_argument("--bold", action="store_true", help="take the bold lexicon")
 
 
 def read_genres(folder: Path, half: str = "second", words: int = WORDS) -> dict[str, str]:
@@ -63,10 +64,10 @@ class CachedJudge:
 class Recalled:
     """Judges excerpts as their whole texts were judged, and vetoes a gap that the cut shortened."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], bold: bool = False) -> None:
         self._scores: dict[tuple[str, ...], list[float]] = {}
         for text in texts:
-            find_choices(text_document(text).prose, default_lexicon(), model=self._learn)
+            find_choices(text_document(text).prose, default_lexicon(bold), model=self._learn)
 
     def __call__(self, gaps: Sequence[Gap]) -> list[list[float]]:
         vetoes = ([0.0] + [-math.inf] * (len(gap.fillers) - 1) for gap in gaps)

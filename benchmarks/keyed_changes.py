@@ -28,10 +28,10 @@ LABELS = ("fine", "awkward", "wrong")
 _CONTEXT = 160  # Characters on each side of a change.
 
 
-def changes(text: str, key: bytes, dialogue: bool, model: Judge) -> list[str]:
+def changes(text: str, key: bytes, dialogue: bool, model: Judge, bold: bool = False) -> list[str]:
     """Every change that marking makes, each alone in its context."""
     prose, targets, found = text_document(text).prose, Targets(key, [1]), []
-    for choice in find_choices(prose, default_lexicon(), dialogue=dialogue, model=model):
+    for choice in find_choices(prose, default_lexicon(bold), dialogue=dialogue, model=model):
         target = int(targets.best(choice.slot.identity, choice.members)[0])
         if target in choice.edits:
             found.append(in_context(prose.text, choice.edits[target]))
@@ -49,7 +49,7 @@ def draw(args: argparse.Namespace) -> None:
     rng, genres = random.Random(args.seed), read_genres(args.folder, args.half, args.words)
     share, rows = -(-args.count // len(genres)), []
     for genre, text in genres.items():
-        found = changes(text, rng.randbytes(32), args.dialogue, CachedJudge())
+        found = changes(text, rng.randbytes(32), args.dialogue, CachedJudge(), args.bold)
         print(f"{genre}: {len(found)} changes in {len(text.split())} words", file=sys.stderr)
         rows += [(genre, change) for change in rng.sample(found, min(share, len(found)))]
     print("number\tgenre\tchange\tlabel")

@@ -90,7 +90,8 @@ def main() -> None:
     parser.set_defaults(half="first")
     parser.add_argument("--lexicon", type=Path, help="by default the English one")
     args = parser.parse_args()
-    lexicon = Lexicon.parse(args.lexicon.read_text("utf-8")) if args.lexicon else default_lexicon()
+    own = args.lexicon and Lexicon.parse(args.lexicon.read_text("utf-8"))
+    lexicon = own or default_lexicon(args.bold)
     texts = read_genres(args.folder, args.half, args.words).values()
     print(rewrite(lexicon.source, estimate(lexicon, texts, CachedJudge())), end="")
 

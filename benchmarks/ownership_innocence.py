@@ -91,6 +91,8 @@ def main() -> None:
     parser.add_argument("--only", choices=CASES, action="append")
     parser.add_argument("--owners", type=int, nargs="+", default=[1, 1000])
     args, rng = parser.parse_args(), random.Random(0)
+    if args.bold:
+        parser.error("this benchmark takes the default lexicon")
     genres = read_genres(args.folder, args.half, args.words).values()
     texts = [excerpt(text, _WORDS, rng) for text in genres for _ in range(_TEXTS)]
     cases = args.only or CASES

@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 from tabulate import tabulate
 
@@ -23,9 +24,8 @@ from benchmarks.genres import Recalled, genre_options, read_genres
 from jaxwm.ownership.keys import Key, write_keys
 from jaxwm.ownership.manuscripts import Manuscript
 from jaxwm.ownership.vault import KEY_FILE
-from jaxwm.schemes.keyed.choices import Judge
 
-LENGTHS = {"stored": (400, 800, 1200, 1600, 2400), "blind": (1000, 2000, 3000, 4000)}
+LENGTHS = {"stored": (400, 800, 1200, 1600, 2400, 3200), "blind": (1000, 2000, 3000, 4000, 6000)}
 TARGETS = {"stored": 800, "blind": 2000}
 RECIPIENTS, TRACED_WORDS, KEYS = 200, 3000, 5
 
@@ -39,13 +39,13 @@ class Bench:
     home: jaxwm.Home
     text: str
     other: str
-    judge: Judge
+    settings: dict[str, Any]
     trials: int
     rng: random.Random
 
     def marked(self, text: str, count: int) -> list[jaxwm.Copy]:
         names = [owner.name for owner in self.home.register(*(f"r{n}" for n in range(count)))]
-        return self.home.propose(text, names, model=self.judge, allow_short=True).commit()
+        return self.home.propose(text, names, allow_short=True, **self.settings).commit()
 
     def verdict(self, text: str | Manuscript, mode: str) -> str:
         return self.home.verify(text, "r0", blind=mode == "blind").verdict
@@ -93,22 +93,23 @@ def tracing(bench: Bench) -> Outcomes:
 PARTS = {"strength": (strength, KEYS), "survival": (survival, KEYS), "tracing": (tracing, 1)}
 
 
-def run(part: str, text: str, other: str, judge: Judge, trials: int, seed: str) -> Counter:
+def run(part: str, text: str, other: str, settings: dict, trials: int, seed: str) -> Counter:
     rng = random.Random(seed)
     with tempfile.TemporaryDirectory() as folder:
         write_keys(Path(folder) / KEY_FILE, [Key(rng.randbytes(32))])
         with jaxwm.init(folder) as home:
-            return Counter(PARTS[part][0](Bench(home, text, other, judge, trials, rng)))
+            return Counter(PARTS[part][0](Bench(home, text, other, settings, trials, rng)))
 
 
 def measure(
-    part: str, genres: dict[str, str], other: str, judge: Judge, trials: int
+    part: str, genres: dict[str, str], other: str, settings: dict, trials: int
 ) -> dict[str, Counter]:
     keys = PARTS[part][1]
+    each = -(-trials // keys)
     counts = {genre: Counter[tuple[str, bool]]() for genre in [*genres, "all"]}
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         jobs = [
-            (genre, pool.submit(run, part, text, other, judge, -(-trials // keys), f"{genre}{n}"))
+            (genre, pool.submit(run, part, text, other, settings, each, f"{genre}{n}"))
             for genre, text in genres.items()
             for n in range(keys)
         ]
@@ -160,9 +161,9 @@ def main() -> None:
     genres = read_genres(args.folder, args.half, args.words)
     unused = "first" if args.half == "second" else "second"
     other = "\n\n".join(read_genres(args.folder, unused, 20_000).values())
-    judge = Recalled(genres.values())
+    settings = {"model": Recalled(genres.values(), args.bold), "bold": args.bold}
     for part in args.only or PARTS:
-        counts = measure(part, genres, other, judge, args.trials)
+        counts = measure(part, genres, other, settings, args.trials)
         print(f"\n{part.title()}\n{table(counts)}", flush=True)
         if part == "strength" and args.plot:
             plot(counts, args.plot)

@@ -40,6 +40,9 @@ def settings_options(function: Function) -> Function:
         click.option(
             "--dialogue", is_flag=True, help="The quotations are your own words, and may be marked."
         ),
+        click.option(
+            "--bold", is_flag=True, help="Swap more words, for a short text. Review them closely."
+        ),
         click.option("--lexicon", type=PATH, metavar="FILE", help="Your own lexicon."),
         click.option("--model", metavar="NAME", help="The BERT or RoBERTa that judges swaps."),
     ]

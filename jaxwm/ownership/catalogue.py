@@ -26,11 +26,13 @@ class Catalogue:
         """The scheme that the settings name."""
         if settings.scheme == KEYED:
             if settings.lexicon is None:
-                return KeyedMarker(default_lexicon())
+                return KeyedMarker(default_lexicon(settings.bold))
+            if settings.bold:
+                raise JaxwmError("Choose the bold lexicon or your own, not both.")
             return _keyed(read_text(Path(settings.lexicon)))
         if not Path(settings.scheme).is_dir():
             raise JaxwmError(f"The scheme '{settings.scheme}' is not 'keyed' or a run's folder.")
-        if settings.lexicon or settings.model:
+        if settings.bold or settings.lexicon or settings.model:
             raise JaxwmError("A lexicon and a model are settings of the keyed scheme only.")
         from jaxwm.ownership.learned_marker import open_run
 

@@ -42,6 +42,7 @@ class Order:
     owner: str
     protect: Sequence[str] = ()
     dialogue: bool = False
+    bold: bool = False
     store: bool = True
     allow_short: bool = False
     reject: Sequence[int] = ()
@@ -131,6 +132,7 @@ class Desk:
             own,
             protect=[*own.protect, *order.protect],
             dialogue=own.dialogue or order.dialogue,
+            bold=own.bold or order.bold,
             store=own.store and order.store,
             allow_short=order.allow_short,
         )
@@ -139,8 +141,8 @@ class Desk:
         """Everything that a proposal is made from, but for what the servers share."""
         manuscript, content = order.manuscript, hashlib.sha256(order.manuscript.data).digest()
         form = manuscript.name, manuscript.document.format, manuscript.is_string
-        options = sorted(set(order.protect)), order.dialogue, order.store, order.allow_short
-        return _digest(token.id, order.owner, content, form, options)
+        switches = order.dialogue, order.bold, order.store, order.allow_short
+        return _digest(token.id, order.owner, content, form, sorted(set(order.protect)), switches)
 
 
 def _digest(*parts: object) -> str:

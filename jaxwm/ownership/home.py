@@ -71,7 +71,8 @@ class Home:
 
         Args:
           progress: Hears how much of the model's work is done, and of how much.
-          settings: `scheme`, `lexicon`, `model`, `protect`, `dialogue`, `store`, `allow_short`.
+          settings: `scheme`, `bold`, `lexicon`, `model`, `protect`, `dialogue`, `store` and
+            `allow_short`.
         """
         chosen, owners, manuscript = Settings(**settings), self._named(owner), manuscript_of(source)
         manuscript.document.require_editable()

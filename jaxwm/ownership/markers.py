@@ -23,6 +23,7 @@ class Settings:
 
     Attributes:
       scheme: "keyed", or the folder of a learned run.
+      bold: Whether to take the bolder lexicon, which needs less text and a closer review.
       lexicon: A lexicon file, in place of the one that comes with jaxwm.
       model: The masked language model that judges swaps, by hub name or folder. Tests and
         benchmarks pass a `Judge`.
@@ -33,6 +34,7 @@ class Settings:
     """
 
     scheme: str | os.PathLike[str] = KEYED
+    bold: bool = False
     lexicon: str | os.PathLike[str] | None = None
     model: "str | Judge | None" = None
     protect: Collection[str] = ()

@@ -12,7 +12,7 @@ from jaxwm.ownership.errors import AlreadyMarkedError, TooShortError
 from jaxwm.ownership.keys import Key
 from jaxwm.ownership.leads import Tally
 from jaxwm.ownership.manuscripts import Manuscript
-from jaxwm.ownership.markers import Marker, Progress, Settings
+from jaxwm.ownership.markers import KEYED, Marker, Progress, Settings
 from jaxwm.ownership.owners import Owner
 from jaxwm.ownership.review import Change, Copy, describe
 from jaxwm.ownership.strength import Gauge, Strength
@@ -116,7 +116,7 @@ class Proposal:
 
     def _require(self, strength: Strength, rejected: int) -> None:
         if not (strength.provable or self.settings.allow_short):
-            raise TooShortError(_too_short(strength, self.stored, rejected))
+            raise TooShortError(_too_short(strength, self.settings, self.stored, rejected))
 
     def _edits(self, owners: Sequence[Owner], rejected: Collection[int]) -> list[list[Edit]]:
         if unknown := [id_ for id_ in rejected if not 1 <= id_ <= len(self._offered)]:
@@ -146,9 +146,11 @@ class Proposal:
         return {id_: keys[earlier.get(id_, newest)] for id_ in ids}, len(ids) - len(earlier)
 
 
-def _too_short(strength: Strength, stored: bool, rejected: int) -> str:
+def _too_short(strength: Strength, settings: Settings, stored: bool, rejected: int) -> str:
     advice = "" if stored else " With the original stored, far fewer would do."
     advice += " Rejecting fewer changes would help." if rejected else ""
+    if settings.scheme == KEYED and not (settings.bold or settings.lexicon):
+        advice += " Bold marking (--bold) needs fewer words, and a closer review."
     return (
         f"The text is too short to carry a mark that proves anything: it has {strength.words:,} "
         f"words, and needs about {strength.words_needed:,}.{advice}"

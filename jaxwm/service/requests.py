@@ -66,6 +66,8 @@ class MarkRequest(_DocumentRequest):
     """Words and phrases to leave alone."""
     dialogue: bool = False
     """Whether quotations are the author's own words, and may be marked."""
+    bold: bool = False
+    """Whether to swap more words, so that a shorter text proves. Review those closely."""
     store: bool = True
     """Whether the registry keeps the original, with which shorter excerpts verify."""
     allow_short: bool = False

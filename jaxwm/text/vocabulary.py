@@ -1,6 +1,6 @@
 """Word pieces: text to ids and back, and which pieces a marker must copy."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self

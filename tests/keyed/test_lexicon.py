@@ -75,7 +75,8 @@ def test_mistakes_are_named(source, message):
         Lexicon.parse(source)
 
 
-def test_english_swaps_no_negation_modal_or_number():
-    for word_set in default_lexicon().sets:
+@pytest.mark.parametrize("bold", [False, True])
+def test_english_swaps_no_negation_modal_or_number(bold):
+    for word_set in default_lexicon(bold).sets:
         first, *others = word_set.members
         assert all(keeps_fixed_words(first, other) for other in others), word_set.name

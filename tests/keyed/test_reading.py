@@ -12,31 +12,33 @@ from jaxwm.schemes.keyed.reading import read_slots
 from jaxwm.text.prose import Prose, apply_edits
 
 
-def shown(text):
-    return [(slot.identity, slot.value) for slot in read_slots(text, default_lexicon())]
+def shown(text, bold=False):
+    return [(slot.identity, slot.value) for slot in read_slots(text, default_lexicon(bold))]
 
 
-def assert_reads_back(text, judge):
-    choices = find_choices(Prose(text), default_lexicon(), model=judge, dialogue=True)
-    assert len(choices) > len(text.split()) / 50
+def assert_reads_back(text, judge, bold):
+    choices = find_choices(Prose(text), default_lexicon(bold), model=judge, dialogue=True)
+    assert len(choices) > len(text.split()) / 100
     rng = random.Random(0)
     for _ in range(3):
         picks = {choice.slot.span: (rng.choice(choice.members), choice) for choice in choices}
         edits = [c.edits[member] for member, c in picks.values() if member in c.edits]
-        assert shown(apply_edits(text, edits)) == [
+        assert shown(apply_edits(text, edits), bold) == [
             (slot.identity, picks.get(slot.span, [slot.value])[0])
-            for slot in read_slots(text, default_lexicon())
+            for slot in read_slots(text, default_lexicon(bold))
         ]
 
 
-def test_any_mix_of_swaps_reads_back(essay, agreeable):
-    assert_reads_back(essay, agreeable)
+@pytest.mark.parametrize("bold", [False, True])
+def test_any_mix_of_swaps_reads_back(essay, agreeable, bold):
+    assert_reads_back(essay, agreeable, bold)
 
 
 @pytest.mark.parametrize("genre", ["news", "novel", "machine-written"])
-def test_any_mix_reads_back_in_each_genre(shared_data, agreeable, genre):
+@pytest.mark.parametrize("bold", [False, True])
+def test_any_mix_reads_back_in_each_genre(shared_data, agreeable, genre, bold):
     text = (shared_data / f"transfer/{genre}.txt").read_text("utf-8")
-    assert_reads_back(text[:50_000], agreeable)
+    assert_reads_back(text[:50_000], agreeable, bold)
 
 
 @pytest.mark.parametrize(

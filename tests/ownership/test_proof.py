@@ -5,6 +5,7 @@ from pydoc_data.topics import topics
 
 import pytest
 
+import jaxwm
 from benchmarks import copying, ownership_innocence
 from jaxwm.ownership.verifying import Inquiry
 from tests.ownership.support import ESSAY, LEXICON, PARAGRAPHS, PROSE, lenient, named
@@ -109,3 +110,15 @@ def test_short_posts_prove_together_what_none_proves_alone(home, store):
     assert (match.owner, match.mode) == ("ada", "stored" if store else "blind")
     assert home.verify(PARAGRAPHS).verdict == "no-match"
     assert not home.verify([posts[0], *PARAGRAPHS[1:]]).matches
+
+
+def test_bold_marking_proves_a_text_that_is_too_short_without_it(home):
+    text = " ".join(PROSE.split()[:330])
+    with pytest.raises(jaxwm.JaxwmError, match="--bold"):
+        home.mark(text, "ada", model=lenient)
+    copy = home.mark(text, "ada", model=lenient, bold=True)
+    assert named(home.verify(copy.text)) == ["ada"]
+    with pytest.raises(jaxwm.JaxwmError, match="already"):
+        home.mark(copy.text, "bob", model=lenient, allow_short=True)
+    with pytest.raises(jaxwm.JaxwmError, match="not both"):
+        home.mark(text, "bob", bold=True, lexicon=LEXICON)

@@ -74,10 +74,14 @@ class Lexicon:
         return name in self.classes and self.classes[name].admits(word)
 
 
+def default_lexicon(bold: bool = False) -> Lexicon:
+    """One of the two English lexicons that come with the package."""
+    return _packaged("bold.txt" if bold else "english.txt")
+
+
 @functools.cache
-def default_lexicon() -> Lexicon:
-    """The English lexicon that comes with the package."""
-    return Lexicon.parse(resources.files(__package__).joinpath("english.txt").read_text("utf-8"))
+def _packaged(name: str) -> Lexicon:
+    return Lexicon.parse(resources.files(__package__).joinpath(name).read_text("utf-8"))
 
 
 def _index(kept: list[Phrase], sets: list[WordSet]) -> dict[str, list[Reading]]:

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { $, count, element, number, odds, picker, save, typeset, worker } from "./widgets.js";
 
 const form = $("#compose"), review = $("#review"), draft = $("#draft"), panel = $("aside");
-const { owner, protect, dialogue, store } = form.elements;
+const { owner, protect, dialogue, bold, store } = form.elements;
 const chosenDocument = picker(form), composing = worker(form), reviewing = worker(panel);
 const SUFFIXES = { text: "txt", markdown: "md", html: "html" };
 const PAUSE_MS = 200;  // Lets a few quick decisions share one request.
@@ -35,6 +35,7 @@ form.onsubmit = (event) => {
       owner: owner.value.trim(),
       protect: protect.value.split("\n").map((line) => line.trim()).filter(Boolean),
       dialogue: dialogue.checked,
+      bold: bold.checked,
       store: store.checked,
       allow_short: true,  // The panel says when a copy is too weak, and the author decides.
     };
