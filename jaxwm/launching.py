@@ -1,8 +1,6 @@
 """What the scripts in `launch/` share: errors without tracebacks, and exit codes."""
 
-import ctypes
 import os
-import platform
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -11,6 +9,7 @@ from typing import NoReturn
 from absl import app, flags, logging
 
 from jaxwm.errors import JaxwmError
+from jaxwm.memory import keep_freed_memory
 
 
 def launch(main: Callable[[], None]) -> NoReturn:
@@ -43,11 +42,3 @@ def _parse(argv: Sequence[str]) -> list[str]:
     if rest[1:]:
         raise JaxwmError(f"Unexpected argument '{rest[1]}'. Flags are written --name=value.")
     return rest
-
-
-def keep_freed_memory() -> None:
-    """Has glibc reuse a step's scratch memory, which it would map and fault in anew each step."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_max, arena_max = -1, -4, -8  # From malloc.h.
-        for option, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0), (arena_max, 1)):
-            ctypes.CDLL(None).mallopt(option, value)

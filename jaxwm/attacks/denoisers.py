@@ -13,6 +13,7 @@ from jaxwm.game.batches import Batch, Batches, require_batch
 from jaxwm.game.inference import PerText, content_seeds
 from jaxwm.game.networks import Params, run
 from jaxwm.game.run import Run, exclusive, reading, write_json
+from jaxwm.memory import return_large_blocks
 from jaxwm.nets.choices import choose
 from jaxwm.nets.hardware import keep_compiled_programs
 from jaxwm.text.corpus import load_corpus, token_stream
@@ -87,6 +88,8 @@ def _train(
 ) -> denoiser.Trained:
     keep_compiled_programs()
     config, frozen = target.config, target.networks()
+    if not config.shortlist.size:
+        return_large_blocks()
     corpus = load_corpus(config.data.name, config.data.subset, data or config.data.path)
     corrupt, source = (denoiser.noise, None) if kind == "dae" else (denoiser.marking, marker)
     trainer = denoiser.DenoiserTrainer(target.networks(train=True), frozen, corrupt, source)

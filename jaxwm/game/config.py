@@ -25,7 +25,7 @@ def paper_config() -> ConfigDict:
             epochs=200,
             steps=0,
             batch=50,
-            microbatch=10,
+            microbatch=5,
             precision="auto",
             bits=4,
             side_info="none",

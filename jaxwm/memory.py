@@ -1,0 +1,23 @@
+"""How glibc treats the scratch memory that a compiled step takes and frees on a CPU."""
+
+import ctypes
+import platform
+
+_TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8  # From malloc.h.
+_DEFAULT_MMAP_MAX = 65536
+
+
+def keep_freed_memory() -> None:
+    """Reuses it, since mapping and faulting it in anew would slow a small step."""
+    _set({_TRIM_THRESHOLD: 2**31 - 1, _MMAP_MAX: 0, _ARENA_MAX: 1})
+
+
+def return_large_blocks() -> None:
+    """For steps that take gigabytes: a kept block gets split, and the next step takes another."""
+    _set({_MMAP_MAX: _DEFAULT_MMAP_MAX})
+
+
+def _set(options: dict[int, int]) -> None:
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in options.items():
+            ctypes.CDLL(None).mallopt(option, value)
