@@ -1,5 +1,6 @@
 """What the scripts in `launch/` share: errors without tracebacks, and exit codes."""
 
+import io
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ def launch(main: Callable[[], None]) -> NoReturn:
     # JAX would take most of a GPU's memory, which the PyTorch meters share.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     keep_freed_memory()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Samples hold any character; a pipe may not.
+        sys.stdout.reconfigure(errors="replace")
 
     def quietly(_: object) -> None:
         if not flags.FLAGS["verbosity"].present:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jaxwm.errors import JaxwmError
 from jaxwm.schemes.interface import BatchAttack
+from jaxwm.text.documents.source import decode
 
 _VERSION = 1
 
@@ -56,9 +57,9 @@ def _names(texts: Sequence[str]) -> list[str]:
 
 def _read(path: Path) -> dict[str, str]:
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeDecodeError) as error:
-        raise JaxwmError(f"Cannot read {path} as UTF-8 text: {error}.") from error
+        lines = decode(path.read_bytes()).text.split("\n")
+    except (OSError, JaxwmError) as error:
+        raise JaxwmError(f"Cannot read {path}: {error}") from error
     edited: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         if line.strip():
@@ -74,7 +75,7 @@ def _parse(line: str, place: str) -> tuple[str, str]:
     except json.JSONDecodeError as error:
         raise JaxwmError(f"{place} is not JSON: {error.msg}.") from error
     match record:
-        case {"version": version} if version != _VERSION:
+        case {"version": version} if str(version) != str(_VERSION):
             raise JaxwmError(f"{place} has format version {version}; this release reads 1.")
         case {"id": str(name), "text": str(text)}:
             return name, text
