@@ -1,4 +1,9 @@
-"""The paper's game, with every player and loss on, sized for a laptop."""
+"""The paper's game, with every player and loss on, sized for a laptop.
+
+python launch/train.py --config=configs/wt2_small.py
+
+It trains in minutes. docs/training.md has its results.
+"""
 
 from ml_collections import ConfigDict
 

@@ -45,11 +45,11 @@ def pattern_counts(before: Sequence[Tokens], after: Sequence[Tokens]) -> dict[st
     """Table 2. A pattern is a distinct (old token, new token); counts grow with the sample."""
     patterns = Counter(
         (
-            "" if tag == "insert" else old[source],
-            "" if tag == "delete" else new[target],
+            "" if edit.tag == "insert" else old[edit.src_pos],
+            "" if edit.tag == "delete" else new[edit.dest_pos],
         )
         for old, new in zip(before, after, strict=True)
-        for tag, source, target in Levenshtein.editops(old, new).as_list()
+        for edit in Levenshtein.editops(old, new)
     )
     counts = {
         "patterns": len(patterns),
@@ -79,8 +79,9 @@ def _numbers(text: str) -> list[str]:
 
 def _name_changed(old: Tokens, new: Tokens) -> bool:
     return any(
-        (tag != "insert" and _is_name(old, source)) or (tag != "delete" and _is_name(new, target))
-        for tag, source, target in Levenshtein.editops(old, new).as_list()
+        (edit.tag != "insert" and _is_name(old, edit.src_pos))
+        or (edit.tag != "delete" and _is_name(new, edit.dest_pos))
+        for edit in Levenshtein.editops(old, new)
     )
 
 
