@@ -117,7 +117,8 @@ def restore(file: Path, registry: str | None) -> None:
     held = count(owners, "owner"), count(copies, "copy", "copies")
     show(
         {"home": str(made.folder), "owners": owners, "copies": copies},
-        f"Restored {held[0]} and {held[1]} to {made.folder}.",
+        f"Restored {held[0]} and {held[1]} to {made.folder}. Revoke again any token that was "
+        "revoked since the backup.",
     )
 
 

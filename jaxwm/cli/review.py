@@ -29,17 +29,22 @@ def numbers(text: str) -> set[int]:
 
 
 def preview(proposal: "Proposal", rejected: set[int]) -> None:
+    from jaxwm.ownership.markers import BOLD_ADVICE
+
     strength = proposal.strength(rejected)
     changes = [change.as_json() for change in proposal.changes]
     show(
         {"changes": changes, "strength": strength.as_json()},
         *(_line(change, rejected) for change in proposal.changes),
         *strength_lines(strength, proposal.stored),
+        *([BOLD_ADVICE] if proposal.settings.may_be_bolder and not strength.provable else []),
     )
 
 
 def decide(proposal: "Proposal", rejected: set[int], ask: bool) -> set[int]:
     """Lists the changes and, on a terminal, lets the author reject some."""
+    from jaxwm.ownership.errors import TooShortError
+
     proposal.require_provable(rejected)
     if wants_json():
         return rejected
@@ -53,8 +58,12 @@ def decide(proposal: "Proposal", rejected: set[int], ask: bool) -> set[int]:
         if toggled := _ask(len(proposal.changes)):
             rejected = rejected ^ toggled
             click.echo("\n".join(_line(c, rejected) for c in proposal.changes if c.id in toggled))
-        elif strength.provable or proposal.settings.allow_short:
+            continue
+        try:
+            proposal.require_provable(rejected)
             break
+        except TooShortError as error:
+            click.echo(error)
     return rejected
 
 

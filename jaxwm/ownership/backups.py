@@ -6,13 +6,15 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from jaxwm.errors import JaxwmError
-from jaxwm.ownership import tables
+from jaxwm.ownership import catalogue, tables
 from jaxwm.ownership.database import Database, sqlite_url
 from jaxwm.ownership.errors import HomeError
 from jaxwm.ownership.files import PRIVATE, require_new, staged
+from jaxwm.ownership.keyed_marker import KeyedMarker
 from jaxwm.ownership.keys import Key, dump_keys, parse_keys, read_keys, write_keys
 from jaxwm.ownership.owners import unseen_ids
 from jaxwm.ownership.vault import KEY_FILE, Folder, Vault, blank_registry, home_folder, record_keys
+from jaxwm.schemes.keyed.lexicon import default_lexicon
 
 _key_file = sql.Table("key_file", sql.MetaData(), sql.Column("content", sql.Text, nullable=False))
 _ROWS_AT_ONCE = 500
@@ -53,6 +55,7 @@ def _restore_into(
     target.execute(
         sql.update(tables.state).values(next_owner=tables.state.c.next_owner + unseen_ids())
     )
+    catalogue.record(target, KeyedMarker(default_lexicon(bold=True)))  # Used since, perhaps.
     record_keys(target, held)  # The file may have keys made since the backup.
     if not key_file.exists():
         write_keys(key_file, keys)

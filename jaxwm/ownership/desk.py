@@ -128,6 +128,8 @@ class Desk:
 
     def _settings_for(self, order: Order) -> Settings:
         own = self._settings
+        if order.bold and not (own.bold or own.may_be_bolder):
+            raise JaxwmError("This server has its own scheme or lexicon, and so no bold marking.")
         return replace(
             own,
             protect=[*own.protect, *order.protect],

@@ -44,7 +44,10 @@ def parse_keys(data: bytes | str, origin: Path) -> list[Key]:
         if {len(key.secret) for key in keys} != {_KEY_BYTES}:
             raise ValueError
     except (ValueError, KeyError, TypeError):
-        raise HomeError(f"{origin} is damaged or is no key file. Restore a backup.") from None
+        raise HomeError(
+            f"{origin} is damaged or is no key file. Restore a backup into another folder, and "
+            "copy its key file here."
+        ) from None
     return keys
 
 

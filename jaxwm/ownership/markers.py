@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int, int], None]  # Work done, and work in all.
 KEYED, LEARNED = "keyed", "learned"
+BOLD_ADVICE = "Bold marking (--bold) needs fewer words, and a closer review."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,10 @@ class Settings:
     def __post_init__(self) -> None:
         phrases = [self.protect] if isinstance(self.protect, str) else self.protect
         object.__setattr__(self, "protect", tuple(sorted(set(phrases))))
+
+    @property
+    def may_be_bolder(self) -> bool:
+        return self.scheme == KEYED and not (self.bold or self.lexicon)
 
 
 class Original(NamedTuple):

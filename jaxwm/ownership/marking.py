@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from jaxwm.errors import JaxwmError
@@ -12,7 +12,7 @@ from jaxwm.ownership.errors import AlreadyMarkedError, TooShortError
 from jaxwm.ownership.keys import Key
 from jaxwm.ownership.leads import Tally
 from jaxwm.ownership.manuscripts import Manuscript
-from jaxwm.ownership.markers import KEYED, Marker, Progress, Settings
+from jaxwm.ownership.markers import BOLD_ADVICE, Marker, Progress, Settings
 from jaxwm.ownership.owners import Owner
 from jaxwm.ownership.review import Change, Copy, describe
 from jaxwm.ownership.strength import Gauge, Strength
@@ -43,7 +43,7 @@ class Proposal:
         inquiry: Inquiry,
         progress: Progress | None = None,
     ) -> None:
-        _refuse_marked(vault, inquiry)
+        _refuse_marked(vault, inquiry, owners)
         self.manuscript, self.owners, self.settings = manuscript, tuple(owners), settings
         self._vault, self._marker = vault, marker
         self._source = _source(manuscript, marker, settings)
@@ -63,13 +63,13 @@ class Proposal:
 
     def strength(self, rejected: Collection[int] = ()) -> Strength:
         """Of the first owner's copy without the changes of these ids. Records nothing."""
-        owner = self.owners[0]
-        text = apply_edits(self.manuscript.text, self._edits(self.owners[:1], rejected)[0])
-        return self._gauge.strength(text, self._keys[owner.id], owner.id)
+        return next(self._strengths(self.owners[:1], rejected))
 
     def require_provable(self, rejected: Collection[int] = ()) -> None:
         """Refuses before a review what `commit` would refuse after it."""
-        self._require(self.strength(rejected), len(rejected))
+        if not self.settings.allow_short:
+            for strength in self._strengths(self.owners, rejected):
+                self._require(strength, len(rejected))
 
     def commit(
         self, rejected: Collection[int] = (), *, progress: Progress | None = None
@@ -92,6 +92,11 @@ class Proposal:
             replace(copy, marked_at=record.marked_at)
             for (copy, _), record in zip(drafts, records, strict=True)
         ]
+
+    def _strengths(self, owners: Sequence[Owner], rejected: Collection[int]) -> Iterator[Strength]:
+        for owner, edits in zip(owners, self._edits(owners, rejected), strict=True):
+            text = apply_edits(self.manuscript.text, edits)
+            yield self._gauge.strength(text, self._keys[owner.id], owner.id)
 
     def _draft(self, owner: Owner, edits: list[Edit], rejected: int) -> tuple[Copy, copies.Record]:
         key, data = self._keys[owner.id], self.manuscript.document.edited(edits)
@@ -149,17 +154,19 @@ class Proposal:
 def _too_short(strength: Strength, settings: Settings, stored: bool, rejected: int) -> str:
     advice = "" if stored else " With the original stored, far fewer would do."
     advice += " Rejecting fewer changes would help." if rejected else ""
-    if settings.scheme == KEYED and not (settings.bold or settings.lexicon):
-        advice += " Bold marking (--bold) needs fewer words, and a closer review."
+    advice += f" {BOLD_ADVICE}" if settings.may_be_bolder else ""
     return (
         f"The text is too short to carry a mark that proves anything: it has {strength.words:,} "
         f"words, and needs about {strength.words_needed:,}.{advice}"
     )
 
 
-def _refuse_marked(vault: Vault, inquiry: Inquiry) -> None:
-    """A copy too short to verify is known by its record."""
-    recorded = any(record.changes for record in copies.of_text(vault.database, inquiry.text))
+def _refuse_marked(vault: Vault, inquiry: Inquiry, owners: Sequence[Owner]) -> None:
+    """A copy too short to verify is known by its record. Its own owner may have it again."""
+    bare = inquiry.text.strip()
+    forms = {inquiry.text, bare, bare + "\n", bare + "\r\n"}
+    records = (record for form in forms for record in copies.of_text(vault.database, form))
+    recorded = any(r.changes and [r.owner] != [owner.id for owner in owners] for r in records)
     if recorded or inquiry.matches(ALPHA):
         raise AlreadyMarkedError(
             "This text already carries a mark, which would stay in the new copy and accuse its "

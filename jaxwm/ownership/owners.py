@@ -9,7 +9,7 @@ import numpy as np
 import sqlalchemy as sql
 
 from jaxwm.errors import JaxwmError
-from jaxwm.ownership.database import Database, rows_among
+from jaxwm.ownership.database import Database, note_place, rows_among
 from jaxwm.ownership.errors import UnknownOwnerError
 from jaxwm.ownership.tables import now, owners, state
 
@@ -24,8 +24,9 @@ class Owner:
 
 
 def clean_name(name: str) -> str:
-    """One spelling for names that look alike: composed, with single spaces."""
-    cleaned = unicodedata.normalize("NFC", " ".join(name.split()))
+    """One spelling for names that look alike: composed, visible, with single spaces."""
+    visible = "".join(c for c in name if unicodedata.category(c) != "Cf")
+    cleaned = unicodedata.normalize("NFC", " ".join(visible.split()))
     if not 0 < len(cleaned) <= MAX_NAME:
         raise JaxwmError(f"An owner's name has 1 to {MAX_NAME} characters, not {len(cleaned)}.")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned):
@@ -74,6 +75,8 @@ def register(connection: sql.Connection, names: Iterable[str]) -> list[Owner]:
     """Under the write lock. Registers the names that are new, and returns every one."""
     names = list(dict.fromkeys(map(clean_name, names)))
     known = _by_name(connection, names)
+    if note_place(connection):
+        connection.execute(sql.update(state).values(next_owner=state.c.next_owner + unseen_ids()))
     first = connection.execute(sql.select(state.c.next_owner)).scalar_one()
     new = {name: id_ for id_, name in enumerate((n for n in names if n not in known), first)}
     if new:
@@ -85,10 +88,10 @@ def register(connection: sql.Connection, names: Iterable[str]) -> list[Owner]:
 
 
 def unseen_ids() -> int:
-    """How far to skip when a key outlives its registry.
+    """How far to skip when a key outlives its registry, or the registry was copied.
 
-    The lost registry may have given out later ids, and their copies are still around. A new owner
-    with such an id would be accused of another's leak.
+    The other registry may give out later ids, and their copies are around. A new owner with such
+    an id would be accused of another's leak.
     """
     return 2**32 + secrets.randbelow(2**46)
 

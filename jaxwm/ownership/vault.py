@@ -9,7 +9,7 @@ import sqlalchemy as sql
 
 from jaxwm.errors import JaxwmError
 from jaxwm.ownership import tables
-from jaxwm.ownership.database import Database, next_id, sqlite_url
+from jaxwm.ownership.database import Database, next_id, note_place, sqlite_url
 from jaxwm.ownership.errors import HomeError
 from jaxwm.ownership.files import PRIVATE, staged
 from jaxwm.ownership.keys import Key, read_keys, write_keys
@@ -53,7 +53,7 @@ class Vault:
         if missing := [name for (name,) in names if name not in held]:
             raise HomeError(
                 f"Wrong key: {self.key_file} lacks the key {missing[0]} that this registry uses. "
-                "Put back the right key file, or restore a backup."
+                "Put back the right key file. A backup restored into another folder has one."
             )
         return {name: held[name] for (name,) in names}
 
@@ -101,6 +101,7 @@ def blank_registry(folder: Path, url: str | None) -> Iterator[sql.Connection]:
                         "home that made it."
                     )
                 tables.metadata.create_all(connection)
+                note_place(connection)
                 _keep_address(folder, database.url if url else None)
                 yield connection
     except OSError as error:

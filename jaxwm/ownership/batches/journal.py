@@ -57,8 +57,8 @@ def check_journal(path: Path, plan: Json) -> bool:
         require_new(path)
         return False
     try:
-        earlier = json.loads(plan_path(path).read_bytes())
-    except ValueError:
+        earlier = {**json.loads(plan_path(path).read_bytes())}
+    except (TypeError, ValueError):
         raise JaxwmError(f"{plan_path(path)} is damaged. Choose another output.") from None
     if earlier.get("version") != FORMAT:
         raise JaxwmError(f"{path} was begun by a later jaxwm. Upgrade to resume it.")

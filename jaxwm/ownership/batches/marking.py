@@ -11,6 +11,7 @@ from jaxwm.errors import JaxwmError
 from jaxwm.ownership.batches.journal import plan_path
 from jaxwm.ownership.batches.running import Shard, attempt
 from jaxwm.ownership.batches.sources import File, Json, Line, Record, Selection
+from jaxwm.ownership.catalogue import Catalogue
 from jaxwm.ownership.home import Home
 from jaxwm.ownership.markers import Settings
 from jaxwm.ownership.review import Copy
@@ -47,6 +48,7 @@ class MarkBatch:
         options = json.loads(json.dumps(self._settings, default=str))
         self.plan = {"command": "mark", "home": next(iter(home.vault.keys())), **source}
         self.plan |= {"owner": [owner, owner_field], "options": options}
+        self.plan["scheme"] = Catalogue(home.vault.database).chosen(settings).digest
 
     def prepare(self) -> None:
         self._home.warm_up(**self._settings)
@@ -102,4 +104,6 @@ class MarkBatch:
         begun = of > 1 or plan_path(results).exists()
         if folder.exists() and not (folder.is_dir() and (begun or not os.listdir(folder))):
             raise JaxwmError(f"{self._output} already exists. Choose a new or empty folder.")
+        if not folder.exists() and results.is_file() and b'"owner"' in results.read_bytes():
+            raise JaxwmError(f"{results} lists copies in {folder}, which is gone. Delete it first.")
         return results

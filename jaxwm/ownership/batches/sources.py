@@ -37,7 +37,8 @@ class Selection:
         """In the same order on every machine. Only reading a record's content can fail for it."""
         try:
             if self.path.is_dir():
-                files = (path for path in _walk(self.path) if path.match(self.glob))
+                pattern = self.glob.removeprefix("**/") or "*"  # A match starts from the right.
+                files = (path for path in _walk(self.path) if path.match(pattern))
                 yield from (File(path, path.relative_to(self.path).as_posix()) for path in files)
             elif self.path.exists() and not self.path.is_file():
                 raise JaxwmError(f"{self.path} is not a file or a folder. A batch reads it twice.")

@@ -124,7 +124,8 @@ function showStrength({ p_value, provable, words, words_needed }) {
   $("#excerpt").textContent = provable
     ? `About ${number(words_needed)} of its ${count(words, "word")} are enough to show whose copy it is.`
     : `It has ${count(words, "word")}, and needs about ${number(words_needed)}.`
-      + (rejected.size ? " Rejecting fewer changes would help." : "");
+      + (rejected.size ? " Rejecting fewer changes would help." : "")
+      + (bold.checked ? "" : " Bold marking, under Options, needs fewer words.");
   $("#odds").textContent = provable ? `Luck would give a mark this clear at most ${odds(p_value)} tries.` : "";
   $("#download").textContent = provable ? "Download" : "Download anyway";
   showTally();
