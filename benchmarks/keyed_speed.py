@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.genres import read_genres
-from jaxwm.evaluation.meters import SMALL_NLI
+from jaxwm.evaluation.models import SMALL_NLI
 from jaxwm.nets.masked_lm import load_masked_lm
 from jaxwm.schemes.baselines.loading import load_cals
 from jaxwm.schemes.interface import Scheme

@@ -36,6 +36,14 @@ flags.register_multi_flags_validator(
     lambda given: ("remark" in (given["attacker"] or [])) == bool(given["second"]),
     "--attacker=remark and --second=RUN go together",
 )
+flags.register_multi_flags_validator(
+    ["attacker", "export", "lengths"],
+    lambda given: (
+        len(given["lengths"]) == 1
+        or not (given["export"] or any(n.endswith(".jsonl") for n in given["attacker"] or []))
+    ),
+    "a JSONL file holds texts of one length, so give one, such as --lengths=80",
+)
 
 
 def attacks(run: "Run") -> dict[str, "BatchAttack"]:
@@ -68,7 +76,8 @@ def attacks(run: "Run") -> dict[str, "BatchAttack"]:
 
 def main() -> None:
     names = ATTACKERS.value or ["export"]
-    shared.report("-".join(names), attacks, forgery="forgery" in names)
+    sampled = ["sampled"] if DECODING.value == "sample" else []
+    shared.report("-".join(names + sampled), attacks, forgery="forgery" in names)
 
 
 if __name__ == "__main__":

@@ -42,7 +42,8 @@ def report(
     folder = WORKDIR.value or newest_run()
     run = Run.open(folder)
     print(f"Using the run in '{folder}'.", file=sys.stderr)
-    stem = re.sub(r"[^\w.-]", "_", name)
+    texts = Path(DATA.value).stem or ("" if SPLIT.value == "test" else SPLIT.value)
+    stem = re.sub(r"[^\w.-]", "_", f"{name}-{texts}" if texts else name)
     out = Path(OUT.value or Path(folder) / "results" / f"{stem}.json")
     if out.is_dir():
         raise JaxwmError(f"--out needs a file name, and '{out}' is a folder.")

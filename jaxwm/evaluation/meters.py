@@ -13,13 +13,11 @@ from nltk.translate.meteor_score import single_meteor_score
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation.changes import words
 from jaxwm.evaluation.intervals import evenly_spaced
+from jaxwm.evaluation.models import SMALL_SBERT
 from jaxwm.schemes.entailment import load_entailment
 from jaxwm.schemes.extras import fast_precision, missing
 from jaxwm.schemes.morphology import has_wordnet
 from jaxwm.text import hub
-
-SMALL_SBERT = "sentence-transformers/all-MiniLM-L6-v2"
-SMALL_NLI = "cross-encoder/nli-deberta-v3-small"
 
 _NO_SYNONYMS = SimpleNamespace(synsets=lambda word: [])
 

@@ -12,6 +12,7 @@ from jaxwm.evaluation import bits, changes, intervals, meters
 from jaxwm.evaluation.display import format_rows
 from jaxwm.evaluation.measure import measure, measure_forgery
 from jaxwm.evaluation.meters import Meters
+from jaxwm.evaluation.models import SMALL_NLI
 from jaxwm.evaluation.published import published
 
 PLAIN = Meters(sbert=None)
@@ -109,7 +110,7 @@ def test_meteor_says_when_it_lacks_synonyms(monkeypatch):
 
 def test_without_pytorch_the_models_are_reported_as_not_measured(monkeypatch, spelling, texts):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
-    both = Meters(nli=meters.SMALL_NLI)
+    both = Meters(nli=SMALL_NLI)
     [row] = measure(spelling, texts[:5], {}, meters=both)
     assert row["sbert_distance"] is row["entailment_forward"] is None
     assert '".[metrics]"' in both.describe()["sbert"]

@@ -55,13 +55,11 @@ def test_the_model_reads_a_text_once_and_the_rate_is_a_cap(essay, agreeable):
         asked.extend(gaps)
         return agreeable(gaps)
 
-    marked = KeyedScheme(model=judge, bits_per_word=0.01).embed([essay] * 2, [(1,) * 999] * 2)
+    marked = KeyedScheme(model=judge).embed([essay] * 2, [(1,) * 999] * 2)
     assert len(asked) == len(set(asked)) > 0
-    assert len(marked[0].bits) == round(len(essay.split()) / 100)
+    assert marked[0].text == marked[1].text != essay
 
 
 def test_bad_settings_are_named():
     with pytest.raises(JaxwmError, match="reset or redraw"):
         LexiconAttack("shuffle")
-    with pytest.raises(JaxwmError, match="bits_per_word"):
-        KeyedScheme(bits_per_word=-1)

@@ -88,11 +88,18 @@ def judge(results: Results, comparison: Comparison) -> Finding:
         outcome = UNCLEAR, f"only {len(seeds)} of {FEWEST_SEEDS} seeds"
     elif clean[weakest] < LEARNED_ENOUGH:
         outcome = UNCLEAR, f"{title(weakest)} reads only {clean[weakest]:.2f} of unattacked bits"
+    elif any(_leaks(row) for row in sides[0]):
+        outcome = UNCLEAR, "K itself holds the message: unmarked text reads as marked"
     elif not math.isclose(*shares, rel_tol=SHARE_TOLERANCE):
-        outcome = UNCLEAR, "the shares of changed tokens differ; set budget.share"
+        outcome = UNCLEAR, "the shares of changed tokens differ"
     else:
         outcome = _verdict(comparison, effect)
     return Finding(comparison, *outcome, effect, shares)
+
+
+def _leaks(row: Row) -> bool:
+    controls = "control_original", "control_unrelated"
+    return any((row["intervals"].get(key) or [0])[0] > 0.5 for key in controls)
 
 
 def _verdict(comparison: Comparison, effect: Estimate) -> tuple[str, str]:

@@ -25,13 +25,13 @@ _ONE_SEED = ("no_attacker", "d1_0", "d1_1")  # No claim rests on them.
 ABLATED = ("ours", "d1_0", "d1_1", "no_distillation", "no_attacker", "payoff", "no_payoff")
 TABLE_2 = ("ours", "no_distillation", "awt")
 _RATES = {
-    "ours": ("table1", "figure3", "figure4"),
-    "awt": ("table1", "table3", "figure3", "figure4"),
+    "ours": ("table1", "figure3", "figure4", "attacks"),
+    "awt": ("table1", "table3", "figure3", "figure4", "attacks"),
     "payoff": ("figure5",),
     "no_payoff": ("figure5",),
     "no_side_info": ("table3", "figure6"),
     **{kind: ("figure6",) for kind in SIDE_INFO},
-    "original": ("table3", "figure6"),
+    "original": ("table3", "figure6", "attacks"),
 }
 
 
@@ -90,8 +90,8 @@ class Plan:
             family = scheme.partition("_")[0]
             texts, lengths = settings[f"{family}_sentences"], (SENTENCES,)
             fields["longest"] = settings[f"{family}_words"]
-        else:  # The two slow ones run a BERT over every text.
-            slow = scheme in ("locations", "keyed")
+        else:
+            slow = scheme == "locations"  # It runs a BERT over every text that it reads.
             texts, lengths = settings.bert_texts if slow else settings.texts, (LENGTH,)
         job = Job(task, scheme, tuple(parts), texts, attacks, lengths, sbert=settings.sbert_texts)
         return dataclasses.replace(job, **fields)
@@ -104,7 +104,7 @@ class Plan:
                 "ablations": name in ABLATED,
             }
             parts = [part for part, needed in wanted.items() if needed]
-            first = [*parts, "controls"] if name in ("no_side_info", *SIDE_INFO) else parts
+            first = [*parts, "controls"] if name in ("awt", "no_side_info", *SIDE_INFO) else parts
             yield self._job("main", name, first, "identity", "adaptive", sbert=0, controls=True)
             for seed in range(1, 1 if name in _ONE_SEED else self.settings.seeds):
                 yield self._job("main", name, parts, "adaptive", sbert=0, seed=seed)
@@ -127,8 +127,9 @@ class Plan:
     def _others(self) -> Iterator[Job]:
         for name in self._untrained():
             part = "attacks" if name == "keyed" else "baselines"
-            shown = ["table3", "figure3", "figure4"] if name in ("cals", "if") else []
-            yield self._job("main", name, [part, *shown], "identity", controls=True)
+            shown = ["figure3", "figure4"] if name in ("cals", "if", "keyed") else []
+            shown += ["table3"] if name in ("cals", "if") else []
+            yield self._job("main", name, [part, *shown, "controls"], "identity", controls=True)
             yield self._job("dae", name, [part, *shown], "dae")
             if name == "keyed" or self.settings.baseline_edits:
                 known = LEXICON if name == "keyed" else ()

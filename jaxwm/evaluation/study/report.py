@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ml_collections import ConfigDict
+
 from jaxwm.evaluation.study import tables
 from jaxwm.evaluation.study.cells import escape
 from jaxwm.evaluation.study.claims import judge_claims
@@ -31,7 +33,7 @@ says seeds, the interval is over seeds. "changed" is the share of tokens that ma
 
 ## The paper's claims
 
-At 0.05 bits per token, with runs paired by seed.
+At 0.05 bits per token, with runs paired by seed.{caveats}
 
 {claims}
 
@@ -85,7 +87,8 @@ accuracy can fall below 0.5.
 
 Word edits are at a rate of {settings.edit_rate:g}, and the paraphrase is by {paraphraser}. For \
 forgery, a high
-figure is the attacker's success.
+figure is the attacker's success, and the last column is its value with no forger. That forger
+learns word by word, so it says little about the keyed scheme, whose targets depend on context.
 
 {attacks}
 
@@ -146,12 +149,26 @@ def _facts(results: Results, record: dict[str, Any]) -> dict[str, Any]:
         "data": escape(data["path"] or data["name"]),
         "training": f"{recipe.steps:,} steps" if recipe.steps else f"{recipe.epochs} epochs",
         "budget": f"steered to change {share:.1%} of tokens" if share else "no budget of changes",
+        "caveats": "".join(_caveats(recipe)),
         "meteor": "; ".join(sorted({row["models"]["meteor"] for row in rows})) or "not run",
         **{name: escape(settings[name]) for name in ("sbert", "nli", "paraphraser")},
         "done": len({(row["task"], row["scheme"], row["seed"], row["data"]) for row in rows}),
         "planned": len(results.jobs),
         **{name: getattr(tables, name)(results) for name in names.split()},
     }
+
+
+def _caveats(recipe: ConfigDict) -> Iterator[str]:
+    """Where the recipe's additions to the paper bear on its claims."""
+    if recipe.carrier:
+        yield (
+            "\nEvery run, AWT too, has the carrier and the teacher's shortlist, which the paper "
+            "lacks.\nThey spread the changes, which leaves distillation and the payoff less to do."
+        )
+    if recipe.loss.exposure:
+        yield "\nOurs also has the exposure loss, so a win over AWT is not the paper's alone."
+    if recipe.teacher.share < 1:
+        yield f"\nK = Loc trains on the {recipe.teacher.share:.0%} of the text that has guesses."
 
 
 def _figures(results: Results, folder: Path) -> Iterator[str]:

@@ -49,7 +49,8 @@ class Study:
             total = duration(sum(seconds for _, _, seconds in planned))
             lines.insert(0, tabulate(body, ["job", "attacks", "trains", "about"]))
             lines.append(
-                f"That is roughly {total} here, besides downloads and the teacher's cache."
+                f"That is roughly {total} here, besides downloads, the teacher's cache, and IF's "
+                "parsing and robust infill."
             )
         if self._untrained:
             lines.append(f"{self._untrained} more need a run that is not trained.")
@@ -72,9 +73,10 @@ class Study:
                     try:
                         store.save(job, bench.result(job))
                         _say(f"Done in {duration(time.monotonic() - start)}.")
-                    except JaxwmError as error:
-                        failures.append(f"{_name(job)}: {error}")
-                        _say(f"Failed: {error}")
+                    except Exception as error:  # A user's scheme or a model may raise anything.
+                        cause = str(error) if isinstance(error, JaxwmError) else repr(error)
+                        failures.append(f"{_name(job)}: {cause}")
+                        _say(f"Failed: {cause}")
             finally:
                 print(f"The tables and figures are in {write_report(self.results(), report)}.")
         if failures:

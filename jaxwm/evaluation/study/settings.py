@@ -8,6 +8,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from jaxwm.errors import JaxwmError
+from jaxwm.evaluation.models import SMALL_NLI, SMALL_SBERT
 from jaxwm.evaluation.published import LENGTHS, SBERT_MODEL, TABLE_3_LENGTHS
 
 _MAY_BE_ZERO = {"attacker_steps", "dae_steps", "robust_epochs", "sbert_texts", "nli_texts"}
@@ -51,8 +52,8 @@ def default_settings() -> ConfigDict:
             attacker_steps=0,
             dae_steps=0,
             edit_rate=0.05,
-            sbert="sentence-transformers/all-MiniLM-L6-v2",
-            nli="cross-encoder/nli-MiniLM2-L6-H768",
+            sbert=SMALL_SBERT,
+            nli=SMALL_NLI,
             paraphraser="google/flan-t5-base",
             infill="google-bert/bert-base-cased",
             if_sentences=100,

@@ -19,14 +19,19 @@ from jaxwm.evaluation.study.variants import LEARNED, RULE_BASED, variant_config
 from jaxwm.game.checkpoints import saved_step
 from jaxwm.game.config import flatten
 from jaxwm.game.run import Run, is_run, reading, write_json
+from jaxwm.schemes.extras import missing
 from jaxwm.schemes.keyed.lexicon import default_lexicon
+from jaxwm.schemes.morphology import has_wordnet
 
 FORMAT = 1
 
 _NO_EFFECT = ("log_every", "save_every", "microbatch")
 _CALS = ("infill", "nli", "cals_judged", "cals_window")
 _IF = ("infill", "if_gaps")
-_SCHEME_SETTINGS = {"cals": _CALS, "if_robust": (*_IF, "robust_epochs", "robust_sentences")}
+_SCHEME_SETTINGS = {
+    "cals": _CALS,
+    "if_robust": (*_IF, "robust_epochs", "robust_sentences", "if_words"),
+}
 _ATTACK_SETTINGS = {
     "adaptive": "attacker_steps",
     "dae": "dae_steps",
@@ -75,6 +80,11 @@ class Store:
                 job.nli and settings.nli,
             ],
         }
+        # A job that was done without these is done again once they are installed.
+        if not has_wordnet():
+            inputs["lacks_wordnet"] = True
+        if (job.sbert or job.nli) and missing("sentence_transformers", "torch"):
+            inputs["lacks_meters"] = True
         return self.folder / "results" / f"{job.task}-{_digest(inputs)}.json"
 
     def save(self, job: Job, result: dict[str, Any]) -> None:

@@ -133,7 +133,7 @@ def attacks(results: Results) -> Table:
         own = ["none", "dae", "adaptive"] if name in LEARNED else ["none", "dae"]
         picks += [pick(name, attack) for attack in own]
         picks += _planned(results, ["edits", "remark", "paraphrase", "forgery", "yours"], [name])
-    return Table(results, picks, [*_SURVIVAL, *_DAMAGE])
+    return Table(results, picks, [*_SURVIVAL, *_DAMAGE, "control_original"])
 
 
 def yours(results: Results) -> Table | None:

@@ -10,7 +10,6 @@ from jaxwm.errors import JaxwmError
 from jaxwm.nets.masked_lm import MaskedLM
 from jaxwm.text.prose import Span
 
-BERT = "google-bert/bert-base-cased"
 TOP = 32
 MOST_GAPS = 7
 

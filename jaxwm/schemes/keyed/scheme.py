@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jaxwm.errors import JaxwmError
 from jaxwm.evidence.slots import Slot
 from jaxwm.evidence.targets import Targets
 from jaxwm.schemes.interface import Bits, Marked
@@ -35,7 +34,6 @@ class KeyedScheme:
       model: As for `find_choices`. It reads each text once, however often that is marked.
       lexicon: By default the English one.
       dialogue: Whether quotations may change.
-      bits_per_word: The most that a text carries. By default it uses every choice.
     """
 
     def __init__(
@@ -44,11 +42,8 @@ class KeyedScheme:
         model: str | Judge = DEFAULT_MODEL,
         lexicon: Lexicon | None = None,
         dialogue: bool = False,
-        bits_per_word: float | None = None,
     ) -> None:
-        if bits_per_word is not None and not bits_per_word >= 0:
-            raise JaxwmError(f"bits_per_word cannot be {bits_per_word}.")
-        self._targets, self._rate = Targets(key, [0]), bits_per_word
+        self._targets = Targets(key, [0])
         self._lexicon = lexicon or default_lexicon()
         self._choices = functools.cache(
             functools.partial(find_choices, lexicon=self._lexicon, dialogue=dialogue, model=model)
@@ -61,8 +56,6 @@ class KeyedScheme:
         return [self._extract(*pair) for pair in zip(texts, side_info, strict=True)]
 
     def _embed(self, text: str, message: Bits) -> Marked:
-        if self._rate is not None:
-            message = message[: round(self._rate * len(text.split()))]
         slots = read_slots(text, self._lexicon)
         places = {slot.span: n for n, slot in enumerate(slots)}
         carriers, edits = {}, []
