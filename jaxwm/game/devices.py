@@ -46,6 +46,19 @@ class Devices:
         return jax.local_devices()[: self.count]
 
 
+def sparing_memory(pmapped: Any) -> Callable[..., Any]:
+    """Orders a step of one shape for least memory. On a CPU, XLA would overlap all the players."""
+    programs: list[Callable[..., Any]] = []
+
+    def call(*inputs: Any) -> Any:
+        if not programs:
+            order = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"}
+            programs.append(pmapped.lower(*inputs).compile(order))
+        return programs[0](*inputs)
+
+    return call if jax.default_backend() == "cpu" else pmapped
+
+
 def unreplicate(tree: T) -> T:
     """A copy of one replica, in NumPy and without the device axis."""
     return jax.tree.map(lambda x: np.array(x.addressable_data(0)).reshape(x.shape[1:]), tree)

@@ -11,7 +11,7 @@ from ml_collections import ConfigDict
 
 from jaxwm.game import losses, objectives
 from jaxwm.game.batches import Batch
-from jaxwm.game.devices import Devices
+from jaxwm.game.devices import Devices, sparing_memory
 from jaxwm.game.networks import Networks, Params, text_rngs
 from jaxwm.game.play import Round, play
 from jaxwm.game.players import GameState, Logs, iterations, optimizers, update
@@ -114,7 +114,8 @@ class Game:
 @functools.lru_cache(maxsize=4)
 def pmapped_step(networks: Networks, steps: int, devices: Devices) -> Callable[..., Any]:
     """`Game.step`, which may reuse the memory of the state that it is given."""
-    return devices.pmap(Game(networks, steps).step, donate=True)
+    step = devices.pmap(Game(networks, steps).step, donate=True)
+    return sparing_memory(step) if networks.config.microbatch else step
 
 
 def allowed_share(config: ConfigDict, progress: Array) -> Array:
