@@ -67,7 +67,8 @@ test on the unmarked original with the true K; chance gives 0.021.
 
 Agreement with the message of text that was never marked, read with the true K, where chance is 0.5.
 Diff and Loc derive from the marked text, so K itself can hold the message. Where they are above
-chance, their figures in every other table overstate what the text carries.
+chance, their figures in every other table overstate what the text carries. Below chance is a leak
+too: K then tells the opposite of the message.
 
 {controls}
 
@@ -99,7 +100,9 @@ The trained attackers, on the validation split:
 ## What marking does to meaning
 
 Entailment is a mean probability. The last three columns are shares of texts, and a text of CALS or
-IF is one sentence. CALS chooses its words with the model that judges it here.
+IF is one sentence. CALS chooses its words with the model that judges it here. That model was made
+for sentences, and scores longer fragments low even where almost nothing changed: compare like with
+like.
 
 {meaning}
 
