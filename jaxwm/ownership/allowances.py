@@ -35,12 +35,16 @@ class Rate(NamedTuple):
 
 
 class Allowance:
-    """A bucket for each token that refills evenly. `column` holds when it will be full again."""
+    """A bucket for each token that refills evenly. `column` holds when it will be full again.
+
+    That is in whole milliseconds, and a use's cost is rounded up. So a bucket never refills faster
+    than its rate, nor than 1,000 a second.
+    """
 
     def __init__(self, database: Database, column: sql.Column, rate: Rate, what: str) -> None:
         self._database, self._column = database, column
         period = 1000 * _SECONDS[rate.period]
-        self._cost = period // rate.times
+        self._cost = math.ceil(period / rate.times)
         self._reserve = self._cost * (rate.times - 1)
         self._rule = f"This token is limited to {rate.times:,} {what} per {rate.period}."
 

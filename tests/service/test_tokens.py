@@ -1,9 +1,14 @@
 """Who may do what."""
 
+import contextlib
 import logging
 
+import pytest
+
 from jaxwm import cli
+from jaxwm.ownership import allowances, tables
 from jaxwm.ownership.home import Home
+from jaxwm.ownership.tokens import Tokens
 from tests.service.support import ESSAY, Caller, named
 
 
@@ -66,6 +71,23 @@ def test_verification_is_limited_for_each_token_across_servers(serve):
     assert [each.status_code for each in answers] == [200, 200, 429, 429]
     assert 1700 < int(answers[-1].headers["Retry-After"]) <= 1800
     assert caller().verify(ESSAY).status_code == press.mark().status_code == 200
+
+
+@pytest.mark.parametrize(("times", "refilled"), [(600, 50), (1001, 100)])
+def test_an_allowance_never_refills_faster_than_its_rate(home, monkeypatch, times, refilled):
+    def spent_at(milliseconds):
+        monkeypatch.setattr(allowances, "_milliseconds", lambda: milliseconds)
+        count = 0
+        with contextlib.suppress(allowances.RateError):
+            while count <= times:
+                allowance.spend(token.id)
+                count += 1
+        return count
+
+    _, token = Tokens(home.vault).create(["press"], ["verify"])
+    rate, column = allowances.Rate(times, "second"), tables.tokens.c.verified_until
+    allowance = allowances.Allowance(home.vault.database, column, rate, "verifications")
+    assert [spent_at(5000), spent_at(5100)] == [times, refilled]
 
 
 def test_marking_is_no_unlimited_verifier(serve):
