@@ -123,6 +123,19 @@ def test_a_folder_is_mirrored_and_resumed(mark, home, tmp_path):
     assert mark(source, tmp_path / "some", "--glob=*.md")[1]["counts"] == {"marked": 1}
 
 
+def test_a_missing_folder_is_refused_only_if_the_results_list_a_copy(mark, tmp_path):
+    source, output, results = tmp_path / "in", tmp_path / "out", tmp_path / "out.jsonl"
+    source.mkdir()
+    for name, text in {"owner": FRENCH, "z.txt": SHORT}.items():
+        (source / name).write_text(text, "utf-8")
+    mark(source, output)
+    shutil.rmtree(output)
+    assert "which is gone" in mark(source, output)[1]["error"]
+    results.write_bytes(results.read_bytes()[:-1])
+    assert mark(source, output)[1]["counts"] == {"failed": 1, "too-short": 1}
+    assert (output / "z.txt").exists()
+
+
 def test_a_fault_of_the_home_stops_the_batch_and_blames_no_record(mark, tmp_path, monkeypatch):
     def unreachable(*_, **__):
         raise HomeError("Cannot use the registry.")

@@ -51,6 +51,15 @@ def plan_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.batch")
 
 
+def readable_results(path: Path) -> Iterator[Json]:
+    """A look at a file that may be no journal. Torn and damaged lines are left out."""
+    with path.open("rb") as file:
+        for line in file:
+            with contextlib.suppress(ValueError):
+                if line.endswith(b"\n") and isinstance(result := json.loads(line), dict):
+                    yield result
+
+
 def check_journal(path: Path, plan: Json) -> bool:
     """Whether `path` holds results of this very batch. Refuses any other file there."""
     if not (path.exists() and plan_path(path).is_file()):

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from jaxwm.errors import JaxwmError
-from jaxwm.ownership.batches.journal import plan_path
+from jaxwm.ownership.batches.journal import plan_path, readable_results
 from jaxwm.ownership.batches.running import Shard, attempt
 from jaxwm.ownership.batches.sources import File, Json, Line, Record, Selection
 from jaxwm.ownership.catalogue import Catalogue
@@ -104,6 +104,10 @@ class MarkBatch:
         begun = of > 1 or plan_path(results).exists()
         if folder.exists() and not (folder.is_dir() and (begun or not os.listdir(folder))):
             raise JaxwmError(f"{self._output} already exists. Choose a new or empty folder.")
-        if not folder.exists() and results.is_file() and b'"owner"' in results.read_bytes():
+        if not folder.exists() and _lists_copies(results):
             raise JaxwmError(f"{results} lists copies in {folder}, which is gone. Delete it first.")
         return results
+
+
+def _lists_copies(results: Path) -> bool:
+    return results.is_file() and any("owner" in result for result in readable_results(results))
