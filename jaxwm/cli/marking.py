@@ -99,9 +99,12 @@ def mark(
         proposal = home.propose(manuscript, names, progress=progress, **settings)
     if dry_run:
         return review.preview(proposal, rejected)
-    rejected = review.decide(proposal, rejected, ask=not yes)
+    if asking := not yes and review.can_ask():
+        rejected = review.decide(proposal, rejected)
     with progress_bar("Marking") as progress:
         copies = proposal.commit(rejected, progress=progress)
+    if not asking:
+        review.list_changes(proposal, rejected)
     paths[0].parent.mkdir(exist_ok=True)
     copies = [copy.save(path) for copy, path in zip(copies, paths, strict=True)]
     result = {"copies": [copy.as_json() for copy in copies]} if owners else copies[0].as_json()

@@ -41,18 +41,26 @@ def preview(proposal: "Proposal", rejected: set[int]) -> None:
     )
 
 
-def decide(proposal: "Proposal", rejected: set[int], ask: bool) -> set[int]:
-    """Lists the changes and, on a terminal, lets the author reject some."""
-    from jaxwm.ownership.errors import TooShortError
-
-    proposal.require_provable(rejected)
+def list_changes(proposal: "Proposal", rejected: set[int]) -> None:
     if wants_json():
-        return rejected
+        return
     if len(proposal.owners) > 1:
         click.echo("Each copy gets some of these changes, and no others:")
     for change in proposal.changes:
         click.echo(_line(change, rejected))
-    while ask and on_terminal():
+
+
+def can_ask() -> bool:
+    return on_terminal() and not wants_json()
+
+
+def decide(proposal: "Proposal", rejected: set[int]) -> set[int]:
+    """Lists the changes and lets the author reject some."""
+    from jaxwm.ownership.errors import TooShortError
+
+    proposal.require_provable(rejected)
+    list_changes(proposal, rejected)
+    while True:
         strength = proposal.strength(rejected)
         click.echo("\n".join(strength_lines(strength, proposal.stored)))
         if toggled := _ask(len(proposal.changes)):
@@ -61,10 +69,9 @@ def decide(proposal: "Proposal", rejected: set[int], ask: bool) -> set[int]:
             continue
         try:
             proposal.require_provable(rejected)
-            break
+            return rejected
         except TooShortError as error:
             click.echo(error)
-    return rejected
 
 
 def on_terminal() -> bool:

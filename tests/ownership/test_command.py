@@ -7,9 +7,11 @@ import subprocess
 import sys
 from html import unescape
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from jaxwm.ownership.strength import Gauge
 from tests.ownership.support import ESSAY, LEXICON, PARAGRAPHS, files
 
 MARK = "mark", ESSAY, "--lexicon", LEXICON
@@ -56,6 +58,21 @@ def test_each_recipient_gets_a_copy_in_the_folder(command, home, owners):
     for copy in copies:
         matches = command("verify", copy["output"], "--json").json["matches"]
         assert [match["owner"] for match in matches] == [copy["owner"]]
+
+
+def test_without_a_review_each_copy_is_gauged_once(command, home):
+    with mock.patch.object(Gauge, "strength", autospec=True, side_effect=Gauge.strength) as gauged:
+        assert command(*MARK, "--owners=ada,bob", "-o", "out").status == 0
+    assert gauged.call_count == 2
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_a_refusal_comes_before_any_output(command, home, monkeypatch, terminal):
+    monkeypatch.setattr("jaxwm.cli.review.on_terminal", lambda: terminal)
+    Path("short.txt").write_text(PARAGRAPHS[0])
+    ran = command("mark", "short.txt", "--lexicon", LEXICON, "--owners=ada,bob", "-o", "out")
+    assert (ran.status, ran.out) == (2, "") and "too short" in ran.err
+    assert not Path("out").exists() and not home.copies()
 
 
 def test_a_dry_run_numbers_the_changes_to_reject(command, home):
