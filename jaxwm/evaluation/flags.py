@@ -31,6 +31,12 @@ flags.register_validator(
 )
 
 
+def result_name(name: str, data: str, split: str) -> str:
+    """The run's own corpus and the test split go without saying."""
+    parts = name, Path(data).stem, "" if split == "test" else split
+    return re.sub(r"[^\w.-]", "_", "-".join(filter(None, parts))) + ".json"
+
+
 def report(
     name: str, attacks: Callable[["Run"], Mapping[str, "BatchAttack"]], forgery: bool = False
 ) -> None:
@@ -42,9 +48,7 @@ def report(
     folder = WORKDIR.value or newest_run()
     run = Run.open(folder)
     print(f"Using the run in '{folder}'.", file=sys.stderr)
-    texts = Path(DATA.value).stem or ("" if SPLIT.value == "test" else SPLIT.value)
-    stem = re.sub(r"[^\w.-]", "_", f"{name}-{texts}" if texts else name)
-    out = Path(OUT.value or Path(folder) / "results" / f"{stem}.json")
+    out = Path(OUT.value or Path(folder) / "results" / result_name(name, DATA.value, SPLIT.value))
     if out.is_dir():
         raise JaxwmError(f"--out needs a file name, and '{out}' is a folder.")
     out.parent.mkdir(parents=True, exist_ok=True)
