@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from absl import flags
 
+from jaxwm.attacks.edits import EDITS
+from jaxwm.attacks.paraphrase import PARAPHRASER
 from jaxwm.evaluation import flags as shared
 from jaxwm.launching import launch
 
@@ -76,8 +78,12 @@ def attacks(run: "Run") -> dict[str, "BatchAttack"]:
 
 def main() -> None:
     names = ATTACKERS.value or ["export"]
-    sampled = ["sampled"] if DECODING.value == "sample" else []
-    shared.report("-".join(names + sampled), attacks, forgery="forgery" in names)
+    rate = RATE.value if set(names) & set(EDITS) else None
+    model = (MODEL.value or PARAPHRASER) if "paraphrase" in names else None
+    variant = ["sampled"] if DECODING.value == "sample" else []
+    variant += [] if rate in (None, RATE.default) else [f"rate{rate}"]
+    settings = {"rate": rate, "model": model, "second": SECOND.value}
+    shared.report("-".join(names + variant), attacks, "forgery" in names, attack_settings=settings)
 
 
 if __name__ == "__main__":

@@ -38,9 +38,12 @@ def result_name(name: str, data: str, split: str) -> str:
 
 
 def report(
-    name: str, attacks: Callable[["Run"], Mapping[str, "BatchAttack"]], forgery: bool = False
+    name: str,
+    attacks: Callable[["Run"], Mapping[str, "BatchAttack"]],
+    forgery: bool = False,
+    **facts: object,
 ) -> None:
-    """Measures the chosen run under the attacks, prints the result and writes it."""
+    """Measures the chosen run under the attacks, prints the result, and writes it with `facts`."""
     from jaxwm.evaluation.meters import SMALL_SBERT, Meters
     from jaxwm.evaluation.runs import Evaluation, Sample, describe
     from jaxwm.game.run import Run, newest_run, write_json
@@ -55,6 +58,6 @@ def report(
     sample = Sample(DATA.value, SPLIT.value, list(map(int, TOKENS.value)), TEXTS.value, SEED.value)
     meters = Meters(SMALL_SBERT if SBERT.value is None else SBERT.value, NLI.value)
     evaluation = Evaluation(run, sample, meters)
-    result = evaluation.result(attacks(run), forgery)
+    result = evaluation.result(attacks(run), forgery) | facts
     write_json(out, result)
     print(evaluation.example(), describe(result, out), sep="\n\n")

@@ -1,8 +1,14 @@
 """The result files of launch/evaluate.py and launch/attack.py."""
 
+import json
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from jaxwm.evaluation.flags import result_name
+from tests.ownership.support import ESSAY, FIXTURES, ROOT
 
 
 @pytest.mark.parametrize(
@@ -16,3 +22,12 @@ from jaxwm.evaluation.flags import result_name
 )
 def test_each_text_and_split_has_its_own_file(data, split, name):
     assert result_name("dae", data, split) == name
+
+
+def test_an_attack_records_its_settings_and_another_rate_has_its_own_file(tmp_path):
+    run = shutil.copytree(FIXTURES / "run-format-1", tmp_path / "run")
+    attack = ["--attacker=delete,remark", "--rate=0.1", f"--second={run}"]
+    sample = [f"--workdir={run}", f"--data={ESSAY}", "--lengths=20", "--texts=2", "--sbert="]
+    subprocess.run([sys.executable, ROOT / "launch/attack.py", *attack, *sample], check=True)
+    result = json.loads((run / "results/delete-remark-rate0.1-essay.json").read_bytes())
+    assert result["attack_settings"] == {"rate": 0.1, "model": None, "second": str(run)}
