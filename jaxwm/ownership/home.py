@@ -40,7 +40,7 @@ class Home:
     def __init__(self, folder: Folder = None) -> None:
         self.vault = Vault(folder)
         self.folder = self.vault.folder
-        self._catalogue = Catalogue(self.vault.database)
+        self.catalogue = Catalogue(self.vault.database)
 
     def register(self, *names: str) -> list[Owner]:
         """Adds the names that are new, and returns the owner of every name."""
@@ -76,14 +76,14 @@ class Home:
         """
         chosen, owners, manuscript = Settings(**settings), self._named(owner), manuscript_of(source)
         manuscript.document.require_editable()
-        marker = self._catalogue.chosen(chosen)
-        inquiry = Inquiry(self.vault, self._catalogue.to_try(None, marker), [manuscript.text])
+        marker = self.catalogue.chosen(chosen)
+        inquiry = Inquiry(self.vault, self.catalogue.to_try(None, marker), [manuscript.text])
         return Proposal(self.vault, manuscript, owners, marker, chosen, inquiry, progress)
 
     def warm_up(self, **settings: Any) -> None:
         """Loads the scheme and its model now, so that the first mark does not wait for them."""
         chosen = Settings(**settings)
-        self._catalogue.chosen(chosen).survey(text_document(_SAMPLE), chosen, None)
+        self.catalogue.chosen(chosen).survey(text_document(_SAMPLE), chosen, None)
 
     def verify(
         self,
@@ -107,7 +107,7 @@ class Home:
         sources = source if isinstance(source, list | tuple) else [source]
         if not (texts := [manuscript_of(each).text for each in sources]):  # type: ignore[arg-type]
             raise JaxwmError("There are no texts to verify.")
-        inquiry = Inquiry(self.vault, self._catalogue.to_try(ids), texts, ids, blind)
+        inquiry = Inquiry(self.vault, self.catalogue.to_try(ids), texts, ids, blind)
         return inquiry.verdict(alpha, scanned)
 
     def rotate(self) -> str:

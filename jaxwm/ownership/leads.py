@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -62,6 +62,11 @@ class Lead:
     @property
     def stored(self) -> bool:
         return self.twinned is not None
+
+    def only(self, owner: int) -> "Lead":
+        """Without the other owners, on whom this one's findings do not depend."""
+        tried = {name: id_array([owner]) for name, ids in self.owners.items() if owner in ids}
+        return replace(self, owners=tried)
 
     def find(self, name: str, key: bytes, level: Fraction) -> Iterator[Finding]:
         """The findings under one key. An innocent owner has one with a chance of `level`."""

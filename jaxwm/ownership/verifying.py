@@ -76,13 +76,17 @@ class Inquiry:
 
     def matches(self, alpha: float, scanned: int = 1) -> tuple[Match, ...]:
         best: dict[int, _Hit] = {}
-        hits = self._hits(level_of(alpha, scanned))
+        hits = self._hits(self.leads, level_of(alpha, scanned))
         # Evidence that stands alone is easier to check than a share in a mix, and has a span.
         for hit in sorted(hits, key=lambda hit: (hit.finding.trial is None, hit.p_value)):
             best.setdefault(hit.finding.owner, hit)
         names = self._vault.owners.names(list(best))
         found = (self._match(hit, names[owner], scanned) for owner, hit in best.items())
         return tuple(sorted(found, key=lambda match: match.p_value))
+
+    def would_name(self, owner: int, alpha: float) -> bool:
+        """Whether `matches` has this owner. The others count in the tally, but are not scored."""
+        return any(self._hits([lead.only(owner) for lead in self.leads], level_of(alpha)))
 
     def _long_enough(self, alpha: float, scanned: int = 1) -> bool:
         """Whether an intact mark in a text like this could be strong enough to be found."""
@@ -92,8 +96,8 @@ class Inquiry:
             for lead in self.leads
         )
 
-    def _hits(self, level: Fraction) -> Iterator[_Hit]:
-        for lead in self.leads:
+    def _hits(self, leads: Sequence[Lead], level: Fraction) -> Iterator[_Hit]:
+        for lead in leads:
             correction = self.tally.correction(lead.stored)
             for key in lead.owners:
                 for finding in lead.find(key, self._keys[key].secret, level / correction):

@@ -63,7 +63,7 @@ def test_many_recipients_cost_one_pass_of_the_model(home):
 
 def test_rejections_leave_no_trace_in_what_is_scored(home):
     def scored():
-        inquiry = Inquiry(home.vault, home._catalogue.to_try(None), [PROSE])
+        inquiry = Inquiry(home.vault, home.catalogue.to_try(None), [PROSE])
         return [lead.reading.slots for lead in inquiry.leads]
 
     proposal = home.propose(PROSE, "ada", lexicon=LEXICON, allow_short=True)
@@ -122,3 +122,15 @@ def test_bold_marking_proves_a_text_that_is_too_short_without_it(home):
         home.mark(copy.text, "bob", model=lenient, allow_short=True)
     with pytest.raises(jaxwm.JaxwmError, match="not both"):
         home.mark(text, "bob", bold=True, lexicon=LEXICON)
+
+
+@pytest.mark.parametrize("paragraphs", [1, 4, 8, None])
+def test_one_owner_alone_is_named_as_among_all(home, paragraphs):
+    owners = home.register("ada", "bob", "cy")
+    copies = home.propose(PROSE, [owner.name for owner in owners], lexicon=LEXICON).commit()
+    ada, bob, _ = (copy.text.split("\n\n")[:paragraphs] for copy in copies)
+    mix = [pair[n % 2] for n, pair in enumerate(zip(ada, bob, strict=True))]
+    for parts in (ada, mix):
+        inquiry = Inquiry(home.vault, home.catalogue.to_try(None), ["\n\n".join(parts)])
+        alone = {owner.name for owner in owners if inquiry.would_name(owner.id, 1e-3)}
+        assert alone == set(named(inquiry.verdict(1e-3)))

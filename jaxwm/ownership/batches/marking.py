@@ -11,10 +11,12 @@ from jaxwm.errors import JaxwmError
 from jaxwm.ownership.batches.journal import plan_path, readable_results
 from jaxwm.ownership.batches.running import Shard, attempt
 from jaxwm.ownership.batches.sources import File, Json, Line, Record, Selection
-from jaxwm.ownership.catalogue import Catalogue
 from jaxwm.ownership.home import Home
+from jaxwm.ownership.manuscripts import Manuscript, manuscript_of
 from jaxwm.ownership.markers import Settings
 from jaxwm.ownership.review import Copy
+from jaxwm.ownership.verdicts import ALPHA
+from jaxwm.ownership.verifying import Inquiry
 
 NOTE = "jaxwm"  # The field of a JSONL record that gets its outcome.
 
@@ -48,7 +50,7 @@ class MarkBatch:
         options = json.loads(json.dumps(self._settings, default=str))
         self.plan = {"command": "mark", "home": next(iter(home.vault.keys())), **source}
         self.plan |= {"owner": [owner, owner_field], "options": options}
-        self.plan["scheme"] = Catalogue(home.vault.database).chosen(settings).digest
+        self.plan["scheme"] = home.catalogue.chosen(settings).digest
 
     def prepare(self) -> None:
         self._home.warm_up(**self._settings)
@@ -71,18 +73,23 @@ class MarkBatch:
         owner = self._owner or str(record.label(self._owner_field))
         manuscript = record.manuscript()
         copy = self._home.mark(manuscript, owner, **self._settings)
-        # `copy.strength` is reckoned before the record is made, so a repeat may reckon otherwise.
-        matches = self._home.verify(manuscript.reread(copy.data)).matches
+        provable = self._verifies(manuscript.reread(copy.data), copy.owner)
         if isinstance(record, Line):
             record.replace_text(copy.text)
         else:
             self._write(self._output / record.name, copy)
         return {
-            "status": "marked" if any(m.owner == copy.owner for m in matches) else "too-short",
+            "status": "marked" if provable else "too-short",
             "owner": copy.owner,
             "changes": len(copy.changes),
             "fingerprint": copy.fingerprint,
         }
+
+    def _verifies(self, marked: Manuscript, name: str) -> bool:
+        """A copy's `strength` is reckoned before it is recorded, so a repeat's may differ."""
+        vault, markers = self._home.vault, self._home.catalogue.to_try(None)
+        [owner] = vault.owners.named([name])
+        return Inquiry(vault, markers, [manuscript_of(marked).text]).would_name(owner.id, ALPHA)
 
     def _write(self, path: Path, copy: Copy) -> None:
         """The draft's name is fixed, so the one that a kill leaves is used up by the restart."""
