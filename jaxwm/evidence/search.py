@@ -31,9 +31,6 @@ class Search:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._odds = [odds(slot) for slot in reading.slots]
-        moments = np.array([_moments(each) for each in self._odds], np.int64).reshape(-1, 2)
-        totals = (moments[trial.terms].sum(axis=0) for trial in reading.trials)
-        self._moments = [(int(mean), int(variance)) for mean, variance in totals]
         self._chances: dict[tuple[int, int], Fraction] = {}
         self._floors: dict[Fraction, np.ndarray] = {}
 
@@ -53,7 +50,15 @@ class Search:
 
     def whole_chance(self, key: bytes, owner: int) -> Fraction:
         """One owner's chance from the first trial, the whole text. `find` gives at most this."""
-        return self._chance(0, int(self._scores(Targets(key, [owner]))[0, 0]))
+        slots = [self._reading.slots[term] for term in self._reading.trials[0].terms]
+        return self._chance(0, int(points(slots, Targets(key, [owner])).sum()))
+
+    @functools.cached_property
+    def _moments(self) -> list[tuple[int, int]]:
+        """Each trial's mean and variance."""
+        moments = np.array([_moments_of(each) for each in self._odds], np.int64).reshape(-1, 2)
+        totals = (moments[trial.terms].sum(axis=0) for trial in self._reading.trials)
+        return [(int(mean), int(variance)) for mean, variance in totals]
 
     def _scores(self, targets: Targets) -> np.ndarray:
         """Shape [trials, owners]. Sums of a few small integers are exact in float32."""
@@ -102,6 +107,6 @@ class Search:
 
 
 @functools.cache
-def _moments(term: Odds) -> tuple[int, int]:
+def _moments_of(term: Odds) -> tuple[int, int]:
     one = Sum([term])
     return int(one.mean * UNIT), int(one.variance * UNIT)

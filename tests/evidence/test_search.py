@@ -2,6 +2,7 @@ import random
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from scipy.stats import binom
 
 from jaxwm.evidence import mixing
@@ -42,6 +43,13 @@ def test_trials_share_one_alpha_and_count_an_identity_once():
     assert sum(trial.share for trial in reading.trials) + mixing.SHARE == 1
     for trial in reading.trials:
         assert len({reading.slots[n].identity for n in trial.terms}) == len(trial.terms)
+
+
+@pytest.mark.parametrize("some", [[], slots(90) * 2, slots(200, known=False)])
+def test_the_whole_chance_is_the_first_trials(some):
+    search = Search(Reading(some))
+    for owner, score in enumerate(search._scores(Targets(KEY, range(5)))[0].tolist()):
+        assert search.whole_chance(KEY, owner) == search._chance(0, score)
 
 
 def test_search_misses_nobody_whom_the_whole_text_accuses():
