@@ -3,6 +3,7 @@
 Marked texts depend on how segments are cut and named, so this is frozen with mark format 1.
 """
 
+import functools
 import hashlib
 import itertools
 from collections.abc import Callable, Iterator
@@ -49,15 +50,15 @@ class LearnedSlots:
             raise JaxwmError("Documents need a run that was trained with --config.must_copy=True.")
         self.scheme, self._vocabulary = scheme, scheme.vocabulary
         self.needs_original = config.side_info != "none"
+        self._cut_suspect = functools.lru_cache(maxsize=1)(self._cut)  # One meets many originals.
 
     def read(self, text: str, original: str | None = None) -> list[Slot]:
         """Each segment's bits, in order. With an original, only of segments that it has too."""
-        source = self._vocabulary.encode(text)
+        source, segments = self._cut_suspect(text)
         sides: dict[bytes, list[int] | None] = {}
-        segments = self.segments(source)
         if original is not None:
-            before = self._vocabulary.encode(original)
-            for segment in self.segments(before):
+            before, earlier = self._cut(original)
+            for segment in earlier:
                 ids = before.ids[segment.tokens]
                 sides.setdefault(segment.identity, self.scheme.side_info(ids, ids))
             segments = [segment for segment in segments if segment.identity in sides]
@@ -104,6 +105,10 @@ class LearnedSlots:
             for bound in bounds
             for start, stop in self._fitted(hashes, *bound)
         ]
+
+    def _cut(self, text: str) -> tuple[Tokenized, list[Segment]]:
+        source = self._vocabulary.encode(text)
+        return source, self.segments(source)
 
     def _hashes(self, ids: np.ndarray, frozen: np.ndarray) -> np.ndarray:
         """For each frozen token that starts a word, a hash of it and the next two frozen ones."""

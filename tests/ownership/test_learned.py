@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import jax
 import numpy as np
@@ -12,6 +13,8 @@ import jaxwm
 from jaxwm.evidence.targets import Targets
 from jaxwm.game.checkpoints import load_marker, param_shapes, store
 from jaxwm.game.run import Run
+from jaxwm.schemes.learned import LearnedScheme
+from jaxwm.schemes.learned_slots import LearnedSlots
 from tests.ownership.support import FIXTURES, PARAGRAPHS, PROSE, named
 
 RUN, FROZEN = FIXTURES / "run-format-1", FIXTURES / "format1"
@@ -82,3 +85,11 @@ def test_a_run_that_needs_the_original_verifies_only_with_it(home):
         home.mark(PARAGRAPHS[-1], "ada", scheme=run, store=False)
     with pytest.raises(jaxwm.JaxwmError, match="only with the original"):
         jaxwm.extract(copy.text, run)
+
+
+def test_a_suspect_is_cut_once_for_all_its_originals():
+    slots, text = LearnedSlots(LearnedScheme(Run.open(RUN))), "\n\n".join(PARAGRAPHS[:3])
+    with mock.patch.object(slots, "segments", wraps=slots.segments) as segments:
+        for original in PARAGRAPHS[:3]:
+            slots.read(text, original)
+    assert segments.call_count == 1 + 3
