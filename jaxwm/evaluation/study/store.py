@@ -1,6 +1,7 @@
-"""A study's folder. Each name holds a digest of all that its content depends on.
+"""A study's folder. Each name holds a digest of the settings that its content depends on.
 
-So a changed setting never meets a stale result, and leaves the other results in place.
+So a changed setting never meets a stale result, and leaves the other results in place. A local
+corpus counts by its path alone: other text at the same path meets the earlier runs and results.
 """
 
 import dataclasses
