@@ -65,6 +65,7 @@ class Desk:
 
     def __init__(self, home: Home, settings: Settings, rate: Rate) -> None:
         self.tokens = Tokens(home.vault)
+        self.always_bold = settings.bold
         self._home, self._settings = home, settings
         database, columns = home.vault.database, tables.tokens.c
         self._verifications = Allowance(database, columns.verified_until, rate, "verifications")

@@ -47,6 +47,8 @@ class Owners(_Body):
     """The names that the token acts for, oldest first."""
     rights: list[str]
     """What it may do: mark, verify, register."""
+    always_bold: bool
+    """Whether this server marks boldly, whatever a request says."""
 
 
 class Change(_Body):

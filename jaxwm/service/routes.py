@@ -56,7 +56,7 @@ def list_owners(
 ) -> responses.Owners:
     """The owners that the token acts for, and its rights."""
     names = desk.tokens.names(token, limit, offset)
-    return responses.Owners(owners=names, rights=list(token.rights))
+    return responses.Owners(owners=names, rights=list(token.rights), always_bold=desk.always_bold)
 
 
 @router.post(

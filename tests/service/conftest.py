@@ -42,8 +42,9 @@ def serve(home):
     """Starts a server, and gives a function that makes a caller with a new token."""
     with contextlib.ExitStack() as stack:
 
-        def start(rate="1000/second", **limits):
-            desk = Desk(home, Settings(lexicon=LEXICON), Rate.parse(rate))
+        def start(rate="1000/second", bold=False, **limits):
+            settings = Settings(bold=True) if bold else Settings(lexicon=LEXICON)
+            desk = Desk(home, settings, Rate.parse(rate))
             limits = Limits(**{"workers": 2, "queue": 16, "body_bytes": 2**23, **limits})
             server = app.create_server(app.create_app(desk, limits))
             listener = stack.enter_context(app.bind("127.0.0.1", 0))

@@ -137,3 +137,15 @@ def test_a_dropped_file_keeps_its_encoding_and_outlives_a_revoked_token(page, co
     marked = copy.path().read_bytes()
     assert copy.suggested_filename == "essay-marked.md" and marked != data
     assert marked.decode("utf-16").count("\r\n") == ESSAY.count("\n")
+
+
+@pytest.mark.parametrize("bold", [False, True])
+def test_a_server_that_is_always_bold_says_so(browser, serve, bold):
+    caller = serve(bold=bold)()
+    with browser.new_page() as page:
+        page.goto(caller.url)
+        sign_in(page, caller.token)
+        expect(page.locator("#compose")).to_be_visible()
+        expect(page.get_by_text("always uses bold marking")).to_be_visible(visible=bold)
+        expect(page.locator("[name=bold]")).to_be_checked(checked=bold)
+        expect(page.locator("[name=bold]")).to_be_enabled(enabled=not bold)

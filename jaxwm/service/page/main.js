@@ -1,7 +1,7 @@
 // Signing in, and choosing between marking and verifying.
 
 import { SIGNED_OUT, call, session } from "./api.js";
-import { offerOwners } from "./marking.js";
+import { offerBold, offerOwners } from "./marking.js";
 import "./verifying.js";
 import { $ } from "./widgets.js";
 
@@ -29,6 +29,7 @@ async function signIn() {
     const answer = await call("owners");
     rights = answer.rights;
     offerOwners(answer.owners, rights.includes("register"));
+    offerBold(answer.always_bold);
     if (!rights.includes("mark") && !rights.includes("verify")) {
       throw new Error("This token may neither mark nor verify.");
     }

@@ -19,6 +19,12 @@ export function offerOwners(names, registers) {
   if (names.length === 1) owner.value ||= names[0];
 }
 
+export function offerBold(always) {
+  bold.disabled = always;
+  bold.checked ||= always;
+  $("#always-bold").hidden = !always;
+}
+
 function offer(name) {
   known.add(name);
   $("#owners").append(element("option", { value: name }));
