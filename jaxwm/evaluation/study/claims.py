@@ -1,7 +1,7 @@
 """Verdicts on the paper's claims, from runs paired by seed, at equal shares of changed tokens."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from jaxwm.evaluation.study.variants import SIDE_INFO, title
 
 HOLDS, FAILS, UNCLEAR = "holds", "does not hold", "cannot tell at this size"
 
+CONTROLS = ("control_original", "control_unrelated")
 FEWEST_SEEDS = 3
 SHARE_TOLERANCE = 0.15  # How far apart two shares of changed tokens may be, relative to the larger.
 LEARNED_ENOUGH = 0.7  # Below this bit accuracy on clean text, a run says little about its design.
@@ -88,7 +89,7 @@ def judge(results: Results, comparison: Comparison) -> Finding:
         outcome = UNCLEAR, f"only {len(seeds)} of {FEWEST_SEEDS} seeds"
     elif clean[weakest] < LEARNED_ENOUGH:
         outcome = UNCLEAR, f"{title(weakest)} reads only {clean[weakest]:.2f} of unattacked bits"
-    elif any(_leaks(row) for row in sides[0]):
+    elif leaks(Estimate.from_row(row, key) for row in sides[0] for key in CONTROLS):
         outcome = UNCLEAR, "K itself holds the message: unmarked text reads as marked"
     elif not math.isclose(*shares, rel_tol=SHARE_TOLERANCE):
         outcome = UNCLEAR, "the shares of changed tokens differ"
@@ -97,9 +98,9 @@ def judge(results: Results, comparison: Comparison) -> Finding:
     return Finding(comparison, *outcome, effect, shares)
 
 
-def _leaks(row: Row) -> bool:
-    controls = "control_original", "control_unrelated"
-    return any((row["intervals"].get(key) or [0])[0] > 0.5 for key in controls)
+def leaks(controls: Iterable[Estimate | None]) -> bool:
+    """Whether text that was never marked agrees with the message above chance."""
+    return any(each and each.interval and each.interval[0] > 0.5 for each in controls)
 
 
 def _verdict(comparison: Comparison, effect: Estimate) -> tuple[str, str]:

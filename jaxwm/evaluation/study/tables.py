@@ -7,17 +7,14 @@ from jaxwm.evaluation.display import TITLES
 from jaxwm.evaluation.intervals import Estimate, mean
 from jaxwm.evaluation.published import LENGTHS, TABLE_3, TABLE_3_LENGTHS, published
 from jaxwm.evaluation.study.cells import NOT_RUN, Table, cell, markdown
-from jaxwm.evaluation.study.claims import Finding, judge_claims
+from jaxwm.evaluation.study.claims import CONTROLS, Finding, judge_claims, leaks
 from jaxwm.evaluation.study.jobs import ABLATED, ATTACKED, LENGTH, TABLE_2
 from jaxwm.evaluation.study.results import Pick, Results, pick
 from jaxwm.evaluation.study.variants import LEARNED, RULE_BASED, SIDE_INFO, title
 
 _SURVIVAL = ("bit_accuracy", "verification_rate")
 _DAMAGE = ("attack_changed_share", "meteor_drop", "sbert_increase")
-_CONTROLS = (
-    *("control_original", "control_unrelated"),
-    *("false_alarm_rate", "false_alarm_rate_unrelated"),
-)
+_CONTROLS = (*CONTROLS, "false_alarm_rate", "false_alarm_rate_unrelated")
 
 
 def claims(results: Results) -> str:
@@ -99,7 +96,9 @@ def controls(results: Results) -> str:
     for name in ("no_side_info", *SIDE_INFO, "awt", *others):
         estimates = [results.estimate(Pick("main", name), key) for key in _CONTROLS]
         cells = [cell(estimate) for estimate in estimates]
-        body.append([title(name), _identity(results, name), *cells, _leak(estimates[:2])])
+        body.append(
+            [title(name), _identity(results, name), *cells, _leak(estimates[: len(CONTROLS)])]
+        )
     headers = ["scheme", "identity attack", *(TITLES[key] for key in _CONTROLS), "verdict"]
     return markdown(headers, body)
 
@@ -115,7 +114,7 @@ def _leak(estimates: Sequence[Estimate | None]) -> str:
     intervals = [estimate.interval for estimate in estimates if estimate and estimate.interval]
     if not intervals:
         return "not measured" if any(estimates) else NOT_RUN
-    if any(low > 0.5 for low, _ in intervals):
+    if leaks(estimates):
         return "ABOVE CHANCE: unmarked text reads as marked"
     return "at chance" if all(high >= 0.5 for _, high in intervals) else "below chance"
 
