@@ -9,7 +9,7 @@ import numpy as np
 from jaxwm.evaluation.intervals import Estimate, mean
 from jaxwm.evaluation.measure import Row
 from jaxwm.evaluation.study.results import Results
-from jaxwm.evaluation.study.variants import SIDE_INFO, title
+from jaxwm.evaluation.study.variants import FORMS_OF_K, title
 
 HOLDS, FAILS, UNCLEAR = "holds", "does not hold", "cannot tell at this size"
 
@@ -48,7 +48,7 @@ CLAIMS = {
         Comparison("ours", "no_distillation", "patterns", least=2.0, paper=6.26)
     ],
     "Every K beats None under the adaptive attack": [
-        Comparison(kind, "no_side_info") for kind in SIDE_INFO
+        Comparison(kind, "no_side_info") for kind in FORMS_OF_K
     ],
 }
 

@@ -10,7 +10,7 @@ from jaxwm.evaluation.intervals import Estimate
 from jaxwm.evaluation.published import LENGTHS
 from jaxwm.evaluation.study.cells import NOT_RUN, Table
 from jaxwm.evaluation.study.results import Pick, Results, pick
-from jaxwm.evaluation.study.variants import LEARNED, SIDE_INFO, title
+from jaxwm.evaluation.study.variants import FORMS_OF_K, LEARNED, title
 
 _KEYS = ("bit_accuracy", "meteor", "sbert_distance")
 _COMPARED = ("ours", "awt", "cals", "if", "keyed")
@@ -62,7 +62,7 @@ FIGURES = {
     3: Figure("Capacity and transparency", _COMPARED, ["none"]),
     4: Figure("Robustness against the DAE", _COMPARED, ["dae"]),
     5: Figure("With and without the payoff", ["payoff", "no_payoff"], ["none", "adaptive"]),
-    6: Figure("Forms of side information", ["no_side_info", *SIDE_INFO], ["none", "adaptive"]),
+    6: Figure("Forms of side information", ["no_side_info", *FORMS_OF_K], ["none", "adaptive"]),
 }
 
 

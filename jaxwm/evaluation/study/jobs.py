@@ -10,7 +10,7 @@ from ml_collections import ConfigDict
 from jaxwm.attacks.edits import EDITS
 from jaxwm.attacks.named import LEXICON
 from jaxwm.evaluation.published import LENGTHS
-from jaxwm.evaluation.study.variants import LEARNED, RULE_BASED, SIDE_INFO
+from jaxwm.evaluation.study.variants import FORMS_OF_K, LEARNED, RULE_BASED
 
 PARTS = (
     *("claims", "table1", "table2", "table3", "figure3", "figure4", "figure5", "figure6"),
@@ -30,7 +30,7 @@ _RATES = {
     "payoff": ("figure5",),
     "no_payoff": ("figure5",),
     "no_side_info": ("table3", "figure6"),
-    **{kind: ("figure6",) for kind in SIDE_INFO},
+    **{kind: ("figure6",) for kind in FORMS_OF_K},
     "original": ("table3", "figure6", "attacks"),
 }
 
@@ -104,7 +104,7 @@ class Plan:
                 "ablations": name in ABLATED,
             }
             parts = [part for part, needed in wanted.items() if needed]
-            first = [*parts, "controls"] if name in ("awt", "no_side_info", *SIDE_INFO) else parts
+            first = [*parts, "controls"] if name in ("awt", "no_side_info", *FORMS_OF_K) else parts
             yield self._job("main", name, first, "identity", "adaptive", sbert=0, controls=True)
             for seed in range(1, 1 if name in _ONE_SEED else self.settings.seeds):
                 yield self._job("main", name, parts, "adaptive", sbert=0, seed=seed)

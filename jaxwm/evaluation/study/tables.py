@@ -10,7 +10,7 @@ from jaxwm.evaluation.study.cells import NOT_RUN, Table, cell, markdown
 from jaxwm.evaluation.study.claims import CONTROLS, Finding, judge_claims, leaks
 from jaxwm.evaluation.study.jobs import ABLATED, ATTACKED, LENGTH, TABLE_2
 from jaxwm.evaluation.study.results import Pick, Results, pick
-from jaxwm.evaluation.study.variants import LEARNED, RULE_BASED, SIDE_INFO, title
+from jaxwm.evaluation.study.variants import FORMS_OF_K, LEARNED, RULE_BASED, title
 
 _SURVIVAL = ("bit_accuracy", "verification_rate")
 _DAMAGE = ("attack_changed_share", "meteor_drop", "sbert_increase")
@@ -59,7 +59,7 @@ def runs(results: Results) -> str:
     """The ablations and the forms of side information."""
     columns = [("none", key) for key in ("changed_share", "meteor", "bit_accuracy")]
     columns += [("adaptive", key) for key in _SURVIVAL]
-    return _over_seeds(results, ["awt", *ABLATED, "no_side_info", *SIDE_INFO], columns)
+    return _over_seeds(results, ["awt", *ABLATED, "no_side_info", *FORMS_OF_K], columns)
 
 
 def _over_seeds(results: Results, names: Sequence[str], columns: list[tuple[str, str]]) -> str:
@@ -93,7 +93,7 @@ def attackers(results: Results) -> str:
 def controls(results: Results) -> str:
     others = [name for name in results.schemes("main") if name not in LEARNED]
     body = []
-    for name in ("no_side_info", *SIDE_INFO, "awt", *others):
+    for name in ("no_side_info", *FORMS_OF_K, "awt", *others):
         estimates = [results.estimate(Pick("main", name), key) for key in _CONTROLS]
         cells = [cell(estimate) for estimate in estimates]
         body.append(

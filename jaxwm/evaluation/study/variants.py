@@ -5,9 +5,9 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from jaxwm.game.config import as_awt
+from jaxwm.game.config import SIDE_INFO, as_awt
 
-SIDE_INFO = ("original", "half", "diff", "locations")
+FORMS_OF_K = tuple(kind for kind in SIDE_INFO if kind != "none")
 
 _SECTION_5_4 = {"mine.simple": True}
 # In the order of the paper's claims. Variants whose configs come out equal share their runs.
@@ -18,12 +18,12 @@ LEARNED: dict[str, dict[str, Any]] = {
     "no_payoff": {"loss.payoff": 0.0},
     "no_distillation": {"loss.distillation": 0.0},
     "no_side_info": _SECTION_5_4,
-    **{kind: {**_SECTION_5_4, "side_info": kind} for kind in SIDE_INFO},
+    **{kind: {**_SECTION_5_4, "side_info": kind} for kind in FORMS_OF_K},
     "no_attacker": {"attacker.iterations": 0},
     "d1_0": {"d1": 0.0},
     "d1_1": {"d1": 1.0},
 }
-_OWN_D1 = ("payoff", "no_payoff", "no_side_info", *SIDE_INFO)  # Sections 5.3 to 5.5.
+_OWN_D1 = ("payoff", "no_payoff", "no_side_info", *FORMS_OF_K)  # Sections 5.3 to 5.5.
 RULE_BASED = ("if", "cals", "if_keyword", "if_robust")
 
 _TITLES = {
