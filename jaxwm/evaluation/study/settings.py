@@ -7,6 +7,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from jaxwm.attacks.paraphrase import PARAPHRASER
 from jaxwm.errors import JaxwmError
 from jaxwm.evaluation.models import SMALL_NLI, SMALL_SBERT
 from jaxwm.evaluation.published import LENGTHS, SBERT_MODEL, TABLE_3_LENGTHS
@@ -54,7 +55,7 @@ def default_settings() -> ConfigDict:
             edit_rate=0.05,
             sbert=SMALL_SBERT,
             nli=SMALL_NLI,
-            paraphraser="google/flan-t5-base",
+            paraphraser=PARAPHRASER,
             infill="google-bert/bert-base-cased",
             if_sentences=100,
             if_words=20,
