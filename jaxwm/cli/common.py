@@ -11,7 +11,7 @@ import click
 
 if TYPE_CHECKING:
     from jaxwm.ownership.home import Home
-    from jaxwm.ownership.markers import Progress
+    from jaxwm.text.prose import Progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)  # The library words every refusal.

@@ -14,12 +14,13 @@ from jaxwm.ownership.allowances import Allowance, Rate
 from jaxwm.ownership.errors import AlreadyMarkedError
 from jaxwm.ownership.home import Home
 from jaxwm.ownership.manuscripts import Manuscript
-from jaxwm.ownership.markers import Progress, Settings
+from jaxwm.ownership.markers import Settings
 from jaxwm.ownership.marking import Proposal
 from jaxwm.ownership.review import Copy
 from jaxwm.ownership.strength import Strength
 from jaxwm.ownership.tokens import Token, Tokens
 from jaxwm.ownership.verdicts import Verdict
+from jaxwm.text.prose import Progress
 
 _REVIEW_SECONDS = 1800
 _REVIEW_BYTES = 256 * 2**20

@@ -10,7 +10,7 @@ from jaxwm.ownership import backups, copies
 from jaxwm.ownership.catalogue import Catalogue
 from jaxwm.ownership.copies import Entry
 from jaxwm.ownership.manuscripts import Source, manuscript_of
-from jaxwm.ownership.markers import Progress, Settings
+from jaxwm.ownership.markers import Settings
 from jaxwm.ownership.marking import Proposal
 from jaxwm.ownership.outputs import check_output
 from jaxwm.ownership.owners import Owner
@@ -19,6 +19,7 @@ from jaxwm.ownership.vault import Folder, Vault, create_vault
 from jaxwm.ownership.verdicts import ALPHA, Verdict
 from jaxwm.ownership.verifying import Inquiry, level_of
 from jaxwm.text.documents import text_document
+from jaxwm.text.prose import Progress
 
 Names = str | Iterable[str]
 

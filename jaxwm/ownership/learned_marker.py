@@ -15,14 +15,14 @@ from jaxwm.evidence.slots import Slot
 from jaxwm.evidence.targets import Targets
 from jaxwm.game.checkpoints import saved_step
 from jaxwm.game.run import Run, reading
-from jaxwm.ownership.markers import LEARNED, Original, Progress, Settings
+from jaxwm.ownership.markers import LEARNED, Original, Settings
 from jaxwm.schemes.keyed.lexicon import default_lexicon
 from jaxwm.schemes.keyed.protection import Protection
 from jaxwm.schemes.keyed.tokens import tokenize
 from jaxwm.schemes.learned import LearnedScheme
 from jaxwm.schemes.learned_slots import LearnedSlots
 from jaxwm.text.documents import Document
-from jaxwm.text.prose import Edit
+from jaxwm.text.prose import Edit, Progress
 
 
 class LearnedMarker:

@@ -1,19 +1,18 @@
 """What marking and verifying need of a scheme."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from jaxwm.evidence.slots import Slot
 from jaxwm.evidence.targets import Targets
 from jaxwm.text.documents import Document
-from jaxwm.text.prose import Edit
+from jaxwm.text.prose import Edit, Progress
 
 if TYPE_CHECKING:
     from jaxwm.schemes.keyed.choices import Judge
 
-Progress = Callable[[int, int], None]  # Work done, and work in all.
 KEYED, LEARNED = "keyed", "learned"
 BOLD_ADVICE = "Bold marking (--bold) needs fewer words, and a closer review."
 

@@ -10,9 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
-from jaxwm.ownership.markers import Progress
 from jaxwm.service.lanes import Lane
 from jaxwm.service.refusals import refusal_of
+from jaxwm.text.prose import Progress
 
 EVENTS = "application/x-ndjson"
 _REPORT_SECONDS = 0.25

@@ -10,7 +10,6 @@ from fastapi.security import HTTPBearer
 from jaxwm.ownership import report
 from jaxwm.ownership.desk import Desk
 from jaxwm.ownership.manuscripts import Manuscript
-from jaxwm.ownership.markers import Progress
 from jaxwm.ownership.tokens import Token
 from jaxwm.ownership.verdicts import Verdict
 from jaxwm.service import responses
@@ -18,6 +17,7 @@ from jaxwm.service.jobs import Job
 from jaxwm.service.lanes import Lane
 from jaxwm.service.requests import MarkRequest, OwnerRequest, VerifyRequest
 from jaxwm.service.responses import documented
+from jaxwm.text.prose import Progress
 
 router = APIRouter(prefix="/v1")
 _bearer = HTTPBearer(auto_error=False, description="From `jaxwm token create --owner NAME`.")

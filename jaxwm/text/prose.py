@@ -1,9 +1,10 @@
 """What a scheme sees of a document, and what it hands back."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 Span = tuple[int, int]  # Start and end, in code points of `Prose.text`.
+Progress = Callable[[int, int], None]  # Work done, and work in all.
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from jaxwm.errors import JaxwmError
 from jaxwm.ownership.batches.journal import check_journal, open_journal
 from jaxwm.ownership.batches.sources import Json
 from jaxwm.ownership.errors import HomeError
-from jaxwm.ownership.markers import Progress
+from jaxwm.text.prose import Progress
 
 FAILED = "failed"
 

@@ -10,7 +10,7 @@ from jaxwm.schemes.keyed.harmony import harmonise
 from jaxwm.schemes.keyed.lexicon import Lexicon
 from jaxwm.schemes.keyed.swaps import Candidate, find_candidates
 from jaxwm.schemes.keyed.tokens import tokenize
-from jaxwm.text.prose import Edit, Prose
+from jaxwm.text.prose import Edit, Progress, Prose
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
 _CONTEXT = 120  # Characters on each side of a gap.
@@ -27,8 +27,6 @@ class Gap(NamedTuple):
 
 # Gives each filler of each gap a score, in nats. Only differences within a gap matter.
 Judge = Callable[[Sequence[Gap]], Sequence[Sequence[float]]]
-# Hears how many gaps have been judged, and of how many.
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ def find_choices(
       protect: Words and phrases to leave alone, in any case.
       dialogue: Whether quotations are the author's own words, and so may change.
       model: Vetoes swaps: a masked language model's hub name or folder, or any `Judge`.
-      progress: Called as the model works.
+      progress: Hears how many gaps have been judged, and of how many.
     """
     tokens = tokenize(prose.text)
     candidates = list(find_candidates(prose, tokens, lexicon, protect, dialogue))
