@@ -1,4 +1,6 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and the exit status that it gives."""
+
+ERROR_STATUS = 2
 
 
 class JaxwmError(Exception):

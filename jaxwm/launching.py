@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from absl import app, flags, logging
 
-from jaxwm.errors import JaxwmError
+from jaxwm.errors import ERROR_STATUS, JaxwmError
 from jaxwm.memory import keep_freed_memory
 
 
@@ -30,7 +30,7 @@ def launch(main: Callable[[], None]) -> NoReturn:
         app.run(quietly, flags_parser=_parse)
     except (JaxwmError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(ERROR_STATUS)
     except KeyboardInterrupt as stop:
         print(str(stop) or "Stopped. The same command resumes.", file=sys.stderr)
         sys.exit(128 + getattr(stop, "signal_number", signal.SIGINT))

@@ -12,9 +12,7 @@ import click
 
 from jaxwm.cli import batch, homes, marking, serve, token, verifying
 from jaxwm.cli.common import common_options
-from jaxwm.errors import JaxwmError
-
-ERROR = 2
+from jaxwm.errors import ERROR_STATUS, JaxwmError
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -71,4 +69,4 @@ def _fail(message: str, arguments: Sequence[str], shown: bool = False) -> int:
             click.echo(f"Error: {message}", err=True)
         if "--json" in arguments:
             click.echo(json.dumps({"error": message}))
-    return ERROR
+    return ERROR_STATUS

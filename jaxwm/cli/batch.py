@@ -10,12 +10,12 @@ import click
 from jaxwm.cli.common import PATH, Function, common_options, count, open_home, progress_bar, show
 from jaxwm.cli.marking import settings_options
 from jaxwm.cli.verifying import EXIT_CODES, alpha_option
+from jaxwm.errors import ERROR_STATUS
 
 if TYPE_CHECKING:
     from jaxwm.ownership.batches.running import Batch
     from jaxwm.ownership.batches.sources import Selection
 
-_ERROR = 2
 _LISTED = 20  # Matches and failures, where a file has them all.
 _STATUSES = {
     "marked": "marked",
@@ -81,7 +81,7 @@ def mark(
     inputs = _selection(options), output, Settings(**options), Shard.parse(shard)
     job = MarkBatch(open_home(), *inputs, owner, owner_field)
     statuses = _run(job, "Marking", "marked but too short to prove alone")
-    click.get_current_context().exit(_ERROR if "failed" in statuses else 0)
+    click.get_current_context().exit(ERROR_STATUS if "failed" in statuses else 0)
 
 
 @batch.command()
@@ -106,7 +106,7 @@ def scan(pool: bool, pool_by: str | None, output: Path | None, shard: str, **opt
     job = PooledScan(each, pool_by) if pool or pool_by else each
     hint = " (--pool or --pool-by weighs short texts together)" * (job is each)
     statuses = _run(job, "Scanning", f"too short to tell{hint}", scanned=job.scanned)
-    codes = {"failed": _ERROR, **EXIT_CODES}  # The first of these that occurred decides.
+    codes = {"failed": ERROR_STATUS, **EXIT_CODES}  # The first of these that occurred decides.
     click.get_current_context().exit(next((codes[s] for s in codes if s in statuses), 1))
 
 
