@@ -23,8 +23,9 @@ from benchmarks.copying import excerpt
 from benchmarks.genres import Recalled, genre_options, read_genres
 from jaxwm.evidence.search import Search
 from jaxwm.ownership.catalogue import Catalogue
-from jaxwm.ownership.leads import Lead, Tally, mixing_of
-from jaxwm.ownership.verifying import Inquiry, level_of
+from jaxwm.ownership.leads import Lead, mixing_of
+from jaxwm.ownership.verdicts import Tally, level_of
+from jaxwm.ownership.verifying import Inquiry
 from jaxwm.schemes.keyed.choices import Judge
 
 ALPHAS = (1e-2, 1e-3)

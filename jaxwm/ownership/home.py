@@ -16,8 +16,8 @@ from jaxwm.ownership.outputs import check_output
 from jaxwm.ownership.owners import Owner
 from jaxwm.ownership.review import Copy
 from jaxwm.ownership.vault import Folder, Vault, create_vault
-from jaxwm.ownership.verdicts import ALPHA, Verdict
-from jaxwm.ownership.verifying import Inquiry, level_of
+from jaxwm.ownership.verdicts import ALPHA, Verdict, level_of
+from jaxwm.ownership.verifying import Inquiry
 from jaxwm.text.documents import text_document
 from jaxwm.text.prose import Progress
 

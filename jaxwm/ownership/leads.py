@@ -22,22 +22,8 @@ from jaxwm.ownership.copies import Record
 from jaxwm.ownership.database import Database
 from jaxwm.ownership.markers import Marker, Original
 
-_STORED_SHARE = Fraction(3, 4)
 _SENTENCE_END = r"""[.!?][)"'”’]*\s|\n\s*\n"""
 SEPARATOR = "\n\n"  # Between pooled texts.
-
-
-class Tally(NamedTuple):
-    """How many (owner, key, scheme) a verification tries in each mode."""
-
-    stored: int
-    blind: int
-
-    def correction(self, stored: bool) -> Fraction:
-        """What turns one such try's chance into a p-value for the whole verification."""
-        if stored:
-            return self.stored / _STORED_SHARE
-        return max(1, self.blind) / (1 - _STORED_SHARE if self.stored else Fraction(1))
 
 
 class Twinned(NamedTuple):
@@ -83,11 +69,6 @@ class Lead:
     @functools.cached_property
     def _mixing(self) -> mixing.Mixing | None:
         return mixing_of(self.twinned) if self.twinned and len(self.records) > 1 else None
-
-
-def tally(leads: Sequence[Lead]) -> Tally:
-    tries = [(lead.stored, sum(map(len, lead.owners.values()))) for lead in leads]
-    return Tally(sum(n for stored, n in tries if stored), sum(n for s, n in tries if not s))
 
 
 def read_all(marker: Marker, texts: Sequence[str]) -> list[Slot]:

@@ -10,14 +10,13 @@ from jaxwm.evidence.targets import Targets
 from jaxwm.ownership import catalogue, copies, originals, tables
 from jaxwm.ownership.errors import AlreadyMarkedError, TooShortError
 from jaxwm.ownership.keys import Key
-from jaxwm.ownership.leads import Tally
 from jaxwm.ownership.manuscripts import Manuscript
 from jaxwm.ownership.markers import BOLD_ADVICE, Marker, Settings
 from jaxwm.ownership.owners import Owner
 from jaxwm.ownership.review import Change, Copy, describe
 from jaxwm.ownership.strength import Gauge, Strength
 from jaxwm.ownership.vault import Vault
-from jaxwm.ownership.verdicts import ALPHA
+from jaxwm.ownership.verdicts import ALPHA, Tally
 from jaxwm.ownership.verifying import Inquiry
 from jaxwm.text.prose import Edit, Progress, apply_edits
 

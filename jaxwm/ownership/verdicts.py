@@ -1,12 +1,39 @@
-"""What a verification finds."""
+"""The level that a verification is held to, and what it finds."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
 
+from jaxwm.errors import JaxwmError
 from jaxwm.evidence.passages import Passage
 from jaxwm.text.prose import Span
 
 ALPHA = 1e-6
+LEAST_ALPHA, MOST_ALPHA = 1e-100, 0.1
+
+_STORED_SHARE = Fraction(3, 4)
+
+
+def level_of(alpha: float, scanned: int = 1) -> Fraction:
+    """Alpha as the decimal that the user wrote, not the float nearest to it."""
+    if not LEAST_ALPHA <= alpha <= MOST_ALPHA:
+        raise JaxwmError(f"Alpha must be between {LEAST_ALPHA} and {MOST_ALPHA}, not {alpha}.")
+    if scanned < 1:
+        raise JaxwmError(f"The number of documents scanned must be at least 1, not {scanned}.")
+    return Fraction(str(alpha)) / scanned
+
+
+class Tally(NamedTuple):
+    """How many (owner, key, scheme) a verification tries in each mode."""
+
+    stored: int
+    blind: int
+
+    def correction(self, stored: bool) -> Fraction:
+        """What turns one such try's chance into a p-value for the whole verification."""
+        if stored:
+            return self.stored / _STORED_SHARE
+        return max(1, self.blind) / (1 - _STORED_SHARE if self.stored else Fraction(1))
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,16 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from jaxwm.errors import JaxwmError
 from jaxwm.evidence.passages import locate
 from jaxwm.evidence.search import Finding
 from jaxwm.evidence.tails import round_up
 from jaxwm.evidence.trials import Reading
 from jaxwm.ownership import copies
-from jaxwm.ownership.leads import SEPARATOR, Lead, Suspect, id_array, read_all, tally
+from jaxwm.ownership.leads import SEPARATOR, Lead, Suspect, id_array, read_all
 from jaxwm.ownership.markers import Marker
 from jaxwm.ownership.vault import Vault
-from jaxwm.ownership.verdicts import Match, Verdict
+from jaxwm.ownership.verdicts import Match, Tally, Verdict, level_of
 from jaxwm.text.prose import Span
-
-_LEAST_ALPHA = 1e-100
-_MOST_ALPHA = 0.1
 
 
 class _Hit(NamedTuple):
@@ -26,15 +22,6 @@ class _Hit(NamedTuple):
     lead: Lead
     key: str
     finding: Finding
-
-
-def level_of(alpha: float, scanned: int = 1) -> Fraction:
-    """Alpha as the decimal that the user wrote, not the float nearest to it."""
-    if not _LEAST_ALPHA <= alpha <= _MOST_ALPHA:
-        raise JaxwmError(f"Alpha must be between {_LEAST_ALPHA} and {_MOST_ALPHA}, not {alpha}.")
-    if scanned < 1:
-        raise JaxwmError(f"The number of documents scanned must be at least 1, not {scanned}.")
-    return Fraction(str(alpha)) / scanned
 
 
 class Inquiry:
@@ -65,7 +52,7 @@ class Inquiry:
                 Lead(marker, Reading(slots), dict.fromkeys(vault.keys(), self.owners))
             )
         self._keys = vault.keys()  # Read last, so that a rotation meanwhile leaves none missing.
-        self.tally = tally(self.leads)
+        self.tally = _tally(self.leads)
 
     def verdict(self, alpha: float, scanned: int = 1) -> Verdict:
         matches = self.matches(alpha, scanned)
@@ -127,3 +114,8 @@ class Inquiry:
         records = copies.of_text(self._vault.database, self.text)
         records += sorted(hit.lead.records, key=lambda record: -explained[record.source])
         return next((r for r in records if (r.owner, r.key) == (hit.finding.owner, hit.key)), None)
+
+
+def _tally(leads: Sequence[Lead]) -> Tally:
+    tries = [(lead.stored, sum(map(len, lead.owners.values()))) for lead in leads]
+    return Tally(sum(n for stored, n in tries if stored), sum(n for s, n in tries if not s))

@@ -9,7 +9,7 @@ from jaxwm.errors import JaxwmError
 from jaxwm.ownership.desk import Order
 from jaxwm.ownership.manuscripts import Manuscript
 from jaxwm.ownership.owners import MAX_NAME
-from jaxwm.ownership.verdicts import ALPHA
+from jaxwm.ownership.verdicts import ALPHA, LEAST_ALPHA, MOST_ALPHA
 
 _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 _Phrase = Annotated[str, Field(max_length=200)]
@@ -89,7 +89,7 @@ class VerifyRequest(_DocumentRequest):
     """Try only this owner, and not all of the token's."""
     blind: bool = False
     """Use the key alone, and no stored original."""
-    alpha: float = Field(ALPHA, ge=1e-100, le=0.1)
+    alpha: float = Field(ALPHA, ge=LEAST_ALPHA, le=MOST_ALPHA)
     """The greatest chance of naming an innocent owner."""
     evidence: bool = False
     """Also return the text as it was read, the places that hold each mark, and an HTML report."""

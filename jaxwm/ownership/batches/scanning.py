@@ -11,7 +11,7 @@ from jaxwm.ownership.batches.running import Shard, attempt
 from jaxwm.ownership.batches.sources import Json, Record, Selection
 from jaxwm.ownership.home import Home
 from jaxwm.ownership.manuscripts import Manuscript, manuscript_of
-from jaxwm.ownership.verifying import level_of
+from jaxwm.ownership.verdicts import level_of
 from jaxwm.text.documents import MAX_CHARACTERS
 
 
