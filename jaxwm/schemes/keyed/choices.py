@@ -34,7 +34,7 @@ class Choice:
     """A slot of the original where other members fit too.
 
     Attributes:
-      slot: As blind reading gives it, with `fitting` set to `members`.
+      slot: As blind reading gives it, but with `fitting` set.
       edits: For each fitting member but the author's, the edit that writes it.
     """
 
@@ -44,7 +44,8 @@ class Choice:
     @property
     def members(self) -> tuple[int, ...]:
         """The members that fit, the author's included, in ascending order."""
-        return tuple(sorted([self.slot.value, *self.edits]))
+        assert self.slot.fitting
+        return self.slot.fitting
 
 
 def find_choices(
