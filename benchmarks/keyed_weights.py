@@ -20,10 +20,10 @@ from jaxwm.evidence.slots import FULL_WEIGHT
 from jaxwm.schemes.keyed.choices import Judge, find_choices
 from jaxwm.schemes.keyed.entries import MAX_MEMBERS, WordSet
 from jaxwm.schemes.keyed.lexicon import Lexicon, default_lexicon
-from jaxwm.schemes.keyed.quotations import Spans, quotations
+from jaxwm.schemes.keyed.quotations import quotations
 from jaxwm.schemes.keyed.reading import read_sites
 from jaxwm.schemes.keyed.tokens import tokenize
-from jaxwm.text.prose import Prose
+from jaxwm.text.prose import Prose, Spans
 
 # Before any text is seen: each member occurs once, and one that is only written far more often.
 _PRIOR_USES, _PRIOR_PLAIN_USES = 1.0, 6.0

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from jaxwm.errors import JaxwmError
 from jaxwm.schemes.keyed.lexicon import Lexicon, default_lexicon
-from jaxwm.schemes.keyed.quotations import Spans, quotations
+from jaxwm.schemes.keyed.quotations import quotations
 from jaxwm.schemes.keyed.reading import Site, read_sites
 from jaxwm.schemes.keyed.swaps import write
 from jaxwm.schemes.keyed.tokens import tokenize
-from jaxwm.text.prose import Edit, apply_edits
+from jaxwm.text.prose import Edit, Spans, apply_edits
 
 MODES = ("reset", "redraw")
 

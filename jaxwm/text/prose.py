@@ -1,5 +1,6 @@
 """What a scheme sees of a document, and what it hands back."""
 
+import bisect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -28,6 +29,21 @@ class Edit:
     start: int
     end: int
     replacement: str
+
+
+class Spans:
+    """Spans in any order, ready to be asked about overlap."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        for start, end in sorted(spans):
+            self._starts.append(start)
+            self._ends.append(max(end, self._ends[-1]) if self._ends else end)
+
+    def overlap(self, start: int, end: int) -> bool:
+        before = bisect.bisect_left(self._starts, end)
+        return before > 0 and self._ends[before - 1] > start
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

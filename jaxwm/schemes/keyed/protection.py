@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from jaxwm.schemes.keyed.entries import Member
 from jaxwm.schemes.keyed.lexicon import Lexicon
-from jaxwm.schemes.keyed.quotations import Spans, quotations
+from jaxwm.schemes.keyed.quotations import quotations
 from jaxwm.schemes.keyed.tokens import Tokens, tokenize
-from jaxwm.text.prose import Prose, Span
+from jaxwm.text.prose import Prose, Span, Spans
 
 # Negations, modals and numbers stay even if a user's lexicon lists them.
 _FIXED = re.compile(

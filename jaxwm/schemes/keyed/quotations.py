@@ -3,9 +3,8 @@
 A mark opens or closes by what stands around it, so straight and curly marks read alike.
 """
 
-import bisect
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from jaxwm.text.prose import Span
 
@@ -17,21 +16,6 @@ _SINGLE = re.compile(
     r"|(?<=\S)['’](?![^\W_])",
     re.IGNORECASE,
 )
-
-
-class Spans:
-    """Spans in any order, ready to be asked about overlap."""
-
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self._starts: list[int] = []
-        self._ends: list[int] = []
-        for start, end in sorted(spans):
-            self._starts.append(start)
-            self._ends.append(max(end, self._ends[-1]) if self._ends else end)
-
-    def overlap(self, start: int, end: int) -> bool:
-        before = bisect.bisect_left(self._starts, end)
-        return before > 0 and self._ends[before - 1] > start
 
 
 def quotations(text: str) -> list[Span]:

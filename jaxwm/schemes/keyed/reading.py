@@ -7,8 +7,9 @@ from typing import NamedTuple
 from jaxwm.evidence.slots import Slot
 from jaxwm.schemes.keyed.entries import Member, WordSet
 from jaxwm.schemes.keyed.lexicon import Lexicon
-from jaxwm.schemes.keyed.quotations import Spans, quotations
+from jaxwm.schemes.keyed.quotations import quotations
 from jaxwm.schemes.keyed.tokens import BREAK, COMMA, EDGE, NUMERAL, Tokens, tokenize
+from jaxwm.text.prose import Spans
 
 # Quotations are marked only on request, so their slots count for this much less.
 _QUOTED_DIVISOR = 4

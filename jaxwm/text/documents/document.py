@@ -9,7 +9,7 @@ from typing import Protocol
 
 from jaxwm.errors import JaxwmError
 from jaxwm.text.documents.builder import Piece
-from jaxwm.text.prose import Edit, Prose, Span
+from jaxwm.text.prose import Edit, Prose, Span, Spans
 
 _GAP = re.compile(r"\s+")
 _BLOCK_END = re.compile(r"\n\s*\n")
@@ -46,6 +46,7 @@ class Document:
         self.format = format
         self.prose = prose
         self.editable = writer is not None
+        self._protected = Spans(prose.protected)
         self._pieces = pieces
         self._starts = [piece.start for piece in pieces]
         self._writer = writer
@@ -101,11 +102,7 @@ class Document:
 
     def _is_open(self, start: int, end: int) -> bool:
         """Whether the span is unprotected, inside one block, and all of one style."""
-        if not 0 <= start <= end <= len(self.prose.text):
-            return False
-        protected = self.prose.protected
-        before = bisect_left(protected, (end,))
-        if before and protected[before - 1][1] > start:
+        if not 0 <= start <= end <= len(self.prose.text) or self._protected.overlap(start, end):
             return False
         pieces = self._covering(start, end)
         if not pieces or pieces[-1].end < end or _BLOCK_END.search(self.prose.text, start, end):
