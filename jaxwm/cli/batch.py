@@ -11,6 +11,7 @@ from jaxwm.cli.common import PATH, Function, common_options, count, open_home, p
 from jaxwm.cli.marking import settings_options
 from jaxwm.cli.verifying import EXIT_CODES, alpha_option
 from jaxwm.errors import ERROR_STATUS
+from jaxwm.text.prose import printable
 
 if TYPE_CHECKING:
     from jaxwm.ownership.batches.running import Batch
@@ -147,8 +148,7 @@ def _line(outcome: dict[str, Any]) -> str:
     from jaxwm.ownership.batches.sources import describe
 
     owners = (f"{m['owner']} (p = {m['p_value']:.2g})" for m in outcome.get("matches", ()))
-    line = f"{describe(outcome)}: {outcome.get('error') or ', '.join(owners)}"
-    return "".join(c if c.isprintable() else " " for c in line)
+    return printable(f"{describe(outcome)}: {outcome.get('error') or ', '.join(owners)}")
 
 
 COMMANDS = (batch,)

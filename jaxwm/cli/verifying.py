@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from jaxwm.cli.common import PATH, common_options, count, open_home, show
+from jaxwm.text.prose import printable
 
 if TYPE_CHECKING:
     from jaxwm.ownership.verdicts import Match, Verdict
@@ -54,7 +55,7 @@ def verify(file: Path, owner: str | None, blind: bool, alpha: float, report: Pat
 
 def _describe(match: "Match", verdict: "Verdict") -> str:
     start, end = match.span
-    words = "".join(c if c.isprintable() else " " for c in verdict.text[start:end]).split()
+    words = printable(verdict.text[start:end]).split()
     ends = " ".join(words[:_QUOTED_WORDS]), " ".join(words[-_QUOTED_WORDS:])
     how = "with the stored original" if match.mode == "stored" else "blind"
     how += ", mixed with other copies" * match.mixed

@@ -14,6 +14,7 @@ from jaxwm.text.documents import (
     require_english,
     text_document,
 )
+from jaxwm.text.prose import printable
 
 _LONGEST_NAME = 255
 _FILE_NAME = re.compile(r".{1,1000}\.(txt|md|html?|docx|pdf)", re.IGNORECASE)
@@ -35,12 +36,12 @@ class Manuscript:
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Manuscript":
         """The suffix of `name` gives the format."""
-        return cls(_printable(name), data, read_document(data, name))
+        return cls(_recorded_name(name), data, read_document(data, name))
 
     @classmethod
     def from_text(cls, text: str, format: str = "text", name: str = "text") -> "Manuscript":
         document = text_document(text, format)
-        return cls(_printable(name), text.encode(), document, is_string=True)
+        return cls(_recorded_name(name), text.encode(), document, is_string=True)
 
     @property
     def text(self) -> str:
@@ -78,5 +79,5 @@ def read_text(path: Path) -> str:
         raise JaxwmError(f"{path}: {error}") from error
 
 
-def _printable(name: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in name[-_LONGEST_NAME:])
+def _recorded_name(name: str) -> str:
+    return printable(name[-_LONGEST_NAME:])

@@ -53,3 +53,8 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         parts += [text[cursor : edit.start], edit.replacement]
         cursor = edit.end
     return "".join([*parts, text[cursor:]])
+
+
+def printable(text: str) -> str:
+    """With a space for each character that could break a line or steer a terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
