@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from jaxwm.cli.common import PATH, Function, common_options, count, open_home, progress_bar, show
+from jaxwm.cli.common import (
+    PATH,
+    Function,
+    common_options,
+    count,
+    open_home,
+    progress_bar,
+    show,
+    with_options,
+)
 from jaxwm.cli.marking import settings_options
 from jaxwm.cli.verifying import EXIT_CODES, alpha_option
 from jaxwm.errors import ERROR_STATUS
@@ -27,7 +36,8 @@ _STATUSES = {
 
 
 def _input_options(function: Function) -> Function:
-    options = [
+    return with_options(
+        function,
         click.argument("source", type=PATH, metavar="INPUT"),
         click.option(
             "--field",
@@ -47,10 +57,7 @@ def _input_options(function: Function) -> Function:
             "--glob", default="*", metavar="PATTERN", help="Only these files of a folder."
         ),
         click.option("--shard", default="1/1", metavar="I/N", help="Do part I of N, from 1/N."),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+    )
 
 
 @click.group()

@@ -30,6 +30,13 @@ def common_options(function: Function) -> Function:
     return click.option("--home", type=PATH, metavar="FOLDER", help=where, **kept)(function)
 
 
+def with_options(function: Function, *options: Callable[[Function], Function]) -> Function:
+    """As if the options stood above `function` in this order."""
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
 def home_option() -> Path | None:
     return click.get_current_context().meta.get("jaxwm.home")
 

@@ -16,6 +16,7 @@ from jaxwm.cli.common import (
     progress_bar,
     read_list,
     show,
+    with_options,
 )
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 
 def settings_options(function: Function) -> Function:
     """The options that `Home.propose` takes as settings, under the same names."""
-    options = [
+    return with_options(
+        function,
         click.option("--scheme", default="keyed", metavar="keyed|RUN_FOLDER", help="How to mark."),
         click.option(
             "--store/--no-store",
@@ -45,10 +47,7 @@ def settings_options(function: Function) -> Function:
         ),
         click.option("--lexicon", type=PATH, metavar="FILE", help="Your own lexicon."),
         click.option("--model", metavar="NAME", help="The BERT or RoBERTa that judges swaps."),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+    )
 
 
 @click.command()
