@@ -11,8 +11,9 @@ from jaxwm.schemes.extras import require
 from jaxwm.text.prose import Span
 
 PARSER = "en_core_web_sm"
-KINDS = ("syntactic", "keyword")
 
+# Keywords, and so gaps, per word for each kind of anchor: Yoo et al.'s, for WikiText-2.
+_RATIOS = {"syntactic": 0.07, "keyword": 0.06}
 _ENTITIES = frozenset(["GPE", "ORG", "PERSON", "WORK_OF_ART", "EVENT"])
 # Dependency labels, from the one whose words are safest to replace.
 _LABELS = (
@@ -27,19 +28,17 @@ class Anchors:
 
     Attributes:
       kind: "syntactic" takes words by their dependency label; "keyword" those after keywords.
-      ratio: Keywords, and so gaps, per word.
       most: The most gaps in a sentence. IF parses every filling, so each gap multiplies its time.
       parser: A spaCy pipeline, by name or folder.
     """
 
     kind: str = "syntactic"
-    ratio: float = 0.07
     most: int = MOST_GAPS
     parser: str = PARSER
 
     def __post_init__(self) -> None:
-        if self.kind not in KINDS:
-            raise JaxwmError(f"IF's anchors are {' or '.join(KINDS)}, not '{self.kind}'.")
+        if self.kind not in _RATIOS:
+            raise JaxwmError(f"IF's anchors are {' or '.join(_RATIOS)}, not '{self.kind}'.")
 
     def __call__(self, sentence: str) -> list[Span]:
         tokens = _load_parser(self.parser)(sentence)
@@ -53,7 +52,7 @@ class Anchors:
         return sorted((token.idx, token.idx + len(token)) for token in chosen)
 
     def _keywords(self, tokens: Any) -> list[Any]:
-        quota = max(1, int(self.ratio * sum(not token.is_punct for token in tokens)))
+        quota = max(1, int(_RATIOS[self.kind] * sum(not token.is_punct for token in tokens)))
         keywords: list[Any] = []
         for token in tokens:
             if token.ent_type_ in _ENTITIES and len(keywords) < quota:

@@ -10,8 +10,6 @@ from jaxwm.schemes.baselines.invariant import InvariantFeatures
 from jaxwm.schemes.baselines.memo import remembered
 from jaxwm.schemes.entailment import load_entailment
 
-_KEYWORD_RATIOS = {"syntactic": 0.07, "keyword": 0.06}  # Yoo et al.'s, for WikiText-2.
-
 
 def load_cals(lm: MaskedLM, nli: str, judged: int, window: int, memo: Path | None = None) -> Cals:
     """The published scheme has roberta-large-mnli judge 32 words, after the whole sentence."""
@@ -21,6 +19,6 @@ def load_cals(lm: MaskedLM, nli: str, judged: int, window: int, memo: Path | Non
 
 def load_if(lm: MaskedLM, kind: str, most_gaps: int, memo: Path | None = None) -> InvariantFeatures:
     """`kind` names the anchors. The published scheme has up to 7 gaps, so 4 ** 7 fillings."""
-    anchors = Anchors(kind, _KEYWORD_RATIOS[kind], most_gaps)
+    anchors = Anchors(kind, most_gaps)
     # Sentences and frames share the file: one is a string, the other a list.
     return InvariantFeatures(remembered(anchors, memo), remembered(BertInfill(lm), memo))
