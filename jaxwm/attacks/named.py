@@ -9,7 +9,7 @@ from typing import Any
 from jaxwm.attacks.edits import EDITS, WordEdits
 from jaxwm.attacks.exchange import importer
 from jaxwm.attacks.lexicon import MODES, LexiconAttack
-from jaxwm.attacks.paraphrase import PARAPHRASER, PROMPT, paraphraser
+from jaxwm.attacks.paraphrase import PARAPHRASER, paraphraser
 from jaxwm.errors import JaxwmError
 from jaxwm.schemes.interface import Attack, BatchAttack
 
@@ -18,18 +18,18 @@ NAMES = ("identity", *EDITS, "paraphrase", *LEXICON)
 
 
 def named_attack(
-    name: str, *, rate: float = 0.05, model: str = PARAPHRASER, prompt: str = PROMPT, seed: int = 0
+    name: str, *, rate: float = 0.05, model: str = PARAPHRASER, seed: int = 0
 ) -> BatchAttack:
     """One of `NAMES`, an edited FILE.jsonl, or a text-to-text MODULE:FUNCTION.
 
-    `rate` is for the word edits; `model` and `prompt` are for the paraphrase.
+    `rate` is for the word edits, and `model` for the paraphrase.
     """
     if name == "identity":
         return list
     if name in EDITS:
         return WordEdits(name, rate, seed)
     if name == "paraphrase":
-        return paraphraser(model, prompt, seed)
+        return paraphraser(model, seed)
     if name in LEXICON:
         return LexiconAttack(MODES[LEXICON.index(name)], seed=seed)
     if name.endswith(".jsonl"):

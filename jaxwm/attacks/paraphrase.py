@@ -4,22 +4,19 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from jaxwm.errors import JaxwmError
 from jaxwm.schemes.extras import fast_precision, require
 from jaxwm.schemes.interface import BatchAttack
 from jaxwm.schemes.sentences import split_sentences
 from jaxwm.text import hub
 
 PARAPHRASER = "google/flan-t5-base"
-PROMPT = "Paraphrase this sentence, keeping all of its facts: {}"
 
+_PROMPT = "Paraphrase this sentence, keeping all of its facts: "
 _BATCH = 16
 
 
-def paraphraser(model: str = PARAPHRASER, prompt: str = PROMPT, seed: int = 0) -> BatchAttack:
-    """Samples a rewriting of each sentence, which takes the place of {} in `prompt`."""
-    if "{}" not in prompt:
-        raise JaxwmError("The paraphrase prompt needs {} where the sentence goes.")
+def paraphraser(model: str = PARAPHRASER, seed: int = 0) -> BatchAttack:
+    """Samples a rewriting of each sentence."""
     torch = require("torch", "The paraphrase attack")
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
@@ -30,7 +27,7 @@ def paraphraser(model: str = PARAPHRASER, prompt: str = PROMPT, seed: int = 0) -
 
     def rewrite(sentences: Sequence[str]) -> list[str]:
         torch.manual_seed(seed)
-        prompts = [prompt.replace("{}", sentence) for sentence in sentences]
+        prompts = [_PROMPT + sentence for sentence in sentences]
         batches = (prompts[n : n + _BATCH] for n in range(0, len(prompts), _BATCH))
         return [text for batch in batches for text in _generate(network, tokenizer, batch)]
 

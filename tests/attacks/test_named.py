@@ -41,7 +41,6 @@ def test_a_function_is_found_in_the_current_folder(tmp_path, monkeypatch):
         ("no_such_module:f", {}, "No module named"),
         ("math:pi", {}, "not a function"),
         ("absent.jsonl", {}, "Cannot read"),
-        ("paraphrase", {"prompt": "Rewrite"}, "needs {}"),
     ],
 )
 def test_bad_settings_name_their_cause(name, settings, cause):
