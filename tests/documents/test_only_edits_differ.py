@@ -69,5 +69,5 @@ def test_published_documents(shared_data):
                 require_english(document.prose.text)
             continue
         require_english(document.prose.text)
-        if document.editable:
+        if document.format not in ("pdf", "rst", "latex"):
             assert check(path.read_bytes(), path.name, random.Random(0)) > 100

@@ -38,7 +38,6 @@ def test_typesetting_is_undone():
         "and was known to all. She left.\n\n"
         "Then the members began their extraordinary meeting, which went on for hours."
     )
-    assert not document.editable
     with pytest.raises(JaxwmError, match="verified but not marked"):
         document.require_editable()
 

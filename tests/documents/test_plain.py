@@ -104,7 +104,7 @@ def test_unsafe_edits_are_refused(edit):
 @pytest.mark.parametrize("name", ["paper.tex", "guide.rst"])
 def test_latex_and_rst_are_verified_but_not_marked(name, edit):
     document = read_document(b"It is a big idea.", name)
-    assert not document.editable and not document.can_edit(edit(document, "big", "large"))
+    assert not document.can_edit(edit(document, "big", "large"))
     with pytest.raises(JaxwmError, match="verified but not marked"):
         document.edited([])
 

@@ -1,17 +1,10 @@
 """Documents as prose over untouched bytes: read one, edit its words, and get the file back."""
 
 from jaxwm.text.documents.document import Document
-from jaxwm.text.documents.formats import (
-    FORMATS,
-    open_document,
-    read_document,
-    read_file,
-    text_document,
-)
+from jaxwm.text.documents.formats import open_document, read_document, read_file, text_document
 from jaxwm.text.documents.language import require_english
 from jaxwm.text.documents.limits import (
     MAX_CHARACTERS,
-    MAX_DEPTH,
     MAX_FILE_BYTES,
     MAX_MARKUP,
     MAX_UNPACKED_BYTES,
@@ -19,9 +12,7 @@ from jaxwm.text.documents.limits import (
 from jaxwm.text.documents.source import decode
 
 __all__ = [
-    "FORMATS",
     "MAX_CHARACTERS",
-    "MAX_DEPTH",
     "MAX_FILE_BYTES",
     "MAX_MARKUP",
     "MAX_UNPACKED_BYTES",

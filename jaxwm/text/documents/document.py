@@ -37,7 +37,6 @@ class Document:
     Attributes:
       prose: What a reader sees.
       format: "text", "markdown", "html", "docx", "pdf", "rst" or "latex".
-      editable: False for the formats that can only be verified.
     """
 
     def __init__(
@@ -45,7 +44,6 @@ class Document:
     ) -> None:
         self.format = format
         self.prose = prose
-        self.editable = writer is not None
         self._protected = Spans(prose.protected)
         self._pieces = pieces
         self._starts = [piece.start for piece in pieces]
