@@ -7,10 +7,6 @@ class HomeError(JaxwmError):
     """The key file, the registry or a recorded scheme is missing, damaged or out of reach."""
 
 
-class UnknownOwnerError(JaxwmError):
-    """A name is not registered."""
-
-
 class AlreadyMarkedError(JaxwmError):
     """The text to mark already verifies."""
 

@@ -10,7 +10,6 @@ import sqlalchemy as sql
 
 from jaxwm.errors import JaxwmError
 from jaxwm.ownership.database import Database, note_place, rows_among
-from jaxwm.ownership.errors import UnknownOwnerError
 from jaxwm.ownership.tables import now, owners, state
 
 MAX_NAME = 200
@@ -50,7 +49,7 @@ class Owners:
         if unknown := [name for name in names if name not in known]:
             more = f" and {len(unknown) - 3} more" if len(unknown) > 3 else ""
             listed = ", ".join(map(repr, unknown[:3])) + more
-            raise UnknownOwnerError(f"Not registered: {listed}. Add owners with `jaxwm register`.")
+            raise JaxwmError(f"Not registered: {listed}. Add owners with `jaxwm register`.")
         return [Owner(known[name], name) for name in names]
 
     def names(self, ids: Sequence[int]) -> dict[int, str]:
