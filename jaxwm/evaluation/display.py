@@ -48,9 +48,9 @@ _COLUMNS = (
 _WITH_INTERVAL = ("bit_accuracy", "verification_rate")
 
 
-def format_rows(rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = _COLUMNS) -> str:
+def format_rows(rows: Sequence[Mapping[str, Any]]) -> str:
     """A table for a terminal, less the columns that no row measured. Brackets are 95% intervals."""
-    keys = [key for key in columns if any(row.get(key) is not None for row in rows)]
+    keys = [key for key in _COLUMNS if any(row.get(key) is not None for row in rows)]
     body = [[row["attack"], row["sample_size"], *(_cell(row, k) for k in keys)] for row in rows]
     headers = ["attack", "texts", *(TITLES.get(key, key).replace(" ", "\n", 1) for key in keys)]
     return tabulate(body, headers, disable_numparse=True)

@@ -29,19 +29,17 @@ class Anchors:
     Attributes:
       kind: "syntactic" takes words by their dependency label; "keyword" those after keywords.
       most: The most gaps in a sentence. IF parses every filling, so each gap multiplies its time.
-      parser: A spaCy pipeline, by name or folder.
     """
 
     kind: str = "syntactic"
     most: int = MOST_GAPS
-    parser: str = PARSER
 
     def __post_init__(self) -> None:
         if self.kind not in _RATIOS:
             raise JaxwmError(f"IF's anchors are {' or '.join(_RATIOS)}, not '{self.kind}'.")
 
     def __call__(self, sentence: str) -> list[Span]:
-        tokens = _load_parser(self.parser)(sentence)
+        tokens = _load_parser()(sentence)
         keywords = self._keywords(tokens)
         if self.kind == "keyword":
             places = [tokens[word.i + 1] for word in keywords if word.i + 1 < len(tokens)]
@@ -71,13 +69,13 @@ def _is_maskable(token: Any) -> bool:
 
 
 @functools.cache
-def _load_parser(name: str) -> Any:
+def _load_parser() -> Any:
     spacy = require("spacy", "IF")
     try:
-        parser = spacy.load(name, exclude=["lemmatizer"])
+        parser = spacy.load(PARSER, exclude=["lemmatizer"])
     except OSError as error:
         raise JaxwmError(
-            f"IF needs the spaCy model '{name}': python -m spacy download {name}"
+            f"IF needs the spaCy model '{PARSER}': python -m spacy download {PARSER}"
         ) from error
     parser.tokenizer.add_special_case("[UNK]", [{"ORTH": "[UNK]"}])
     return parser

@@ -18,6 +18,7 @@ from jaxwm.schemes.sentences import TOKEN
 Context = tuple[str, str, str]
 
 _GAP = 1  # The paper's f: tokens left alone after a carrier.
+_THRESHOLD = 0.95  # The probability of entailment that a substitute must exceed.
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,11 @@ class Substitutes:
     """The two best words for a context, its own word included.
 
     Attributes:
-      threshold: The probability of entailment that a word must exceed.
       judged: How many of BERT's words, likeliest first, the entailment model reads.
     """
 
     infill: Infill
     entailment: Entailment
-    threshold: float = 0.95
     judged: int = 32
 
     def __call__(self, context: Context) -> list[str]:
@@ -42,7 +41,7 @@ class Substitutes:
             return []
         scores = self.entailment([(before + word + after, before + w + after) for w in words])
         ranked = sorted(zip(scores, words, strict=True), reverse=True)
-        return [other for score, other in ranked[:2] if score > self.threshold]
+        return [other for score, other in ranked[:2] if score > _THRESHOLD]
 
 
 @dataclass(frozen=True)

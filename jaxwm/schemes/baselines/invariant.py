@@ -13,14 +13,13 @@ from jaxwm.schemes.baselines.sentencewise import Sentencewise
 from jaxwm.schemes.interface import Bits, Marked
 from jaxwm.text.prose import Span
 
+_TOP_K = 4  # How many words each gap chooses among.
+
 
 @dataclass(frozen=True)
 class InvariantFeatures(Sentencewise):
-    """`top_k` is how many words each gap chooses among."""
-
     anchors: Callable[[str], list[Span]]
     infill: Infill
-    top_k: int = 4
 
     def write(self, sentence: str, message: Bits) -> Marked:
         gaps = self.anchors(sentence)
@@ -42,7 +41,7 @@ class InvariantFeatures(Sentencewise):
             return {}
         frame = cut(sentence, gaps)
         options = [
-            [other for other in fillers if may_replace(sentence[slice(*gap)], other)][: self.top_k]
+            [other for other in fillers if may_replace(sentence[slice(*gap)], other)][:_TOP_K]
             for gap, fillers in zip(gaps, self.infill(frame), strict=True)
         ]
         filled = {words: fill(frame, words) for words in itertools.product(*options)}

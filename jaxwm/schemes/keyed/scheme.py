@@ -10,7 +10,7 @@ from jaxwm.evidence.slots import Slot
 from jaxwm.evidence.targets import Targets
 from jaxwm.schemes.interface import Bits, Marked
 from jaxwm.schemes.keyed.choices import DEFAULT_MODEL, Choice, Judge, find_choices
-from jaxwm.schemes.keyed.lexicon import Lexicon, default_lexicon
+from jaxwm.schemes.keyed.lexicon import default_lexicon
 from jaxwm.schemes.keyed.reading import read_slots
 from jaxwm.text.prose import Prose, apply_edits
 
@@ -32,21 +32,13 @@ class KeyedScheme:
     Args:
       key: The secret.
       model: As for `find_choices`. It reads each text once, however often that is marked.
-      lexicon: By default the English one.
-      dialogue: Whether quotations may change.
     """
 
-    def __init__(
-        self,
-        key: bytes = b"study",
-        model: str | Judge = DEFAULT_MODEL,
-        lexicon: Lexicon | None = None,
-        dialogue: bool = False,
-    ) -> None:
+    def __init__(self, key: bytes = b"study", model: str | Judge = DEFAULT_MODEL) -> None:
         self._targets = Targets(key, [0])
-        self._lexicon = lexicon or default_lexicon()
+        self._lexicon = default_lexicon()
         self._choices = functools.cache(
-            functools.partial(find_choices, lexicon=self._lexicon, dialogue=dialogue, model=model)
+            functools.partial(find_choices, lexicon=self._lexicon, model=model)
         )
 
     def embed(self, texts: Sequence[str], messages: Sequence[Bits]) -> list[Marked]:
