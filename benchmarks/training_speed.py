@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from tabulate import tabulate
 
-from jaxwm.memory import keep_freed_memory, return_large_blocks
+from jaxwm.memory import keep_freed_memory
 
 PARTS = ("small", "paper", "teacher")
 _RECIPES = {"small": "wt2_small.py", "paper": "wt2_bpt005.py"}
@@ -91,8 +91,6 @@ def our_step(config: Any, arrays: dict, tables: dict, _: bool) -> Timing:
 
     shortlist = Shortlist(tables["forward"], tables["reverse"]) if "forward" in tables else None
     networks = Networks(config, Vocabulary.of_model(config.teacher.model), shortlist, True)
-    if not shortlist:
-        return_large_blocks()
     devices = Devices(1)
     step, state = pmapped_step(networks, 1000, devices), init_state(networks, 1000, 0)
     state, weights = devices.replicate((state, config.loss.to_dict()))

@@ -12,7 +12,7 @@ from jaxwm.game.config import paper_config
 
 def get_config() -> ConfigDict:
     config = paper_config()
-    config.update(steps=2000, batch=24, microbatch=0, must_copy=True, carrier=True)
+    config.update(steps=2000, batch=24, must_copy=True, carrier=True)
     config.data.max_length = 88
     config.teacher.update(stride=3, passes=1, share=0.05, embeddings=True)
     config.shortlist.update(size=8, reverse_size=12, copy_bias=6.0)

@@ -15,9 +15,15 @@ def keep_freed_memory() -> None:
 def return_large_blocks() -> None:
     """For steps that take gigabytes: a kept block gets split, and the next step takes another."""
     _set({_MMAP_MAX: _DEFAULT_MMAP_MAX})
+    if _glibc():
+        ctypes.CDLL(None).malloc_trim(0)  # What the compiler has left behind.
 
 
 def _set(options: dict[int, int]) -> None:
-    if platform.libc_ver()[0] == "glibc":
+    if _glibc():
         for option, value in options.items():
             ctypes.CDLL(None).mallopt(option, value)
+
+
+def _glibc() -> bool:
+    return platform.libc_ver()[0] == "glibc"

@@ -59,7 +59,7 @@ def _weights(size):
 def tiny_config(teacher):
     """Every player and loss is on."""
     config = paper_config()
-    config.update(steps=6, batch=5, microbatch=0, must_copy=True, carrier=True)
+    config.update(steps=6, batch=5, must_copy=True, carrier=True)
     config.update(log_every=2, save_every=3)
     config.data.update(name=PYTHON_MANUAL, subset="")
     config.teacher.update(model=teacher, stride=2, passes=2, embeddings=True)

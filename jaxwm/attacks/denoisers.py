@@ -10,12 +10,11 @@ from jaxtyping import Array
 
 from jaxwm.game import checkpoints, denoiser
 from jaxwm.game.batches import Batch, Batches, require_batch
-from jaxwm.game.inference import PerText, content_seeds
+from jaxwm.game.inference import Batched, content_seeds
 from jaxwm.game.networks import Params, run
 from jaxwm.game.run import Run, exclusive, reading, write_json
-from jaxwm.memory import return_large_blocks
-from jaxwm.nets.choices import choose
 from jaxwm.nets.hardware import keep_compiled_programs
+from jaxwm.nets.layout import Layout
 from jaxwm.text.corpus import load_corpus, token_stream
 
 KINDS = ("dae", "adaptive")
@@ -31,7 +30,7 @@ class Denoiser:
     def __init__(self, target: Run, trained: denoiser.Trained, sample: bool, seed: int) -> None:
         self.report = trained.report | {"decoding": "sampled" if sample else "greedy"}
         self._networks, self._sample, self._seed = target.networks(), sample, seed
-        self._rewriter = PerText(self._networks, trained.params, self._rewrite_one)
+        self._rewriter = Batched(self._networks, trained.params, self._rewrite_batch)
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
         vocabulary = self._networks.vocabulary
@@ -44,11 +43,13 @@ class Denoiser:
             for source, row in zip(sources, written, strict=True)
         ]
 
-    def _rewrite_one(self, params: Params, text: Batch, seed: Array) -> Array:
-        networks, rng = self._networks, jax.random.key(seed)
-        options = networks.options(text.ids, text.must_copy, reverse=True)
-        belief = run(networks.denoiser, params, rng, text.ids, text.valid, options)
-        return choose(belief, rng if self._sample else None).ids
+    def _rewrite_batch(self, params: Params, batch: Batch, seeds: Array) -> Array:
+        networks, texts = self._networks, Layout(batch.valid)
+        ids = texts.pack(batch.ids)
+        options = networks.options(ids, texts.pack(batch.must_copy), reverse=True)
+        belief = run(networks.denoiser, params, ids, texts, options)
+        rngs = jax.vmap(jax.random.key)(seeds) if self._sample else None
+        return texts.spread(networks.choose(belief, texts, rngs).ids)
 
 
 def trained_attack(
@@ -88,8 +89,6 @@ def _train(
 ) -> denoiser.Trained:
     keep_compiled_programs()
     config, frozen = target.config, target.networks()
-    if not config.shortlist.size:
-        return_large_blocks()
     corpus = load_corpus(config.data.name, config.data.subset, data or config.data.path)
     corrupt, source = (denoiser.noise, None) if kind == "dae" else (denoiser.marking, marker)
     trainer = denoiser.DenoiserTrainer(target.networks(train=True), frozen, corrupt, source)

@@ -1,5 +1,6 @@
 """Batches of the paper's random lengths, as a function of the seed and the step alone."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,12 +11,13 @@ from jaxwm.game.distillation import TeacherTargets
 from jaxwm.text.vocabulary import Vocabulary
 
 MEAN_LENGTH = 78  # Of 0.95 N(80, 25) + 0.05 N(40, 25).
+_USUAL, _SPREAD = 80, 5
 _ALL_ROWS = slice(None)
 _LONGEST_WORD = 16  # Pieces looked through for the start of a word.
 
 
 class Batch(NamedTuple):
-    """Padded texts. Each field has a leading axis B, or none inside `vmap`."""
+    """Padded texts. Each field has a leading axis B."""
 
     row: Any  # [B]: the place in the global batch, which seeds all of a text's randomness.
     ids: Any  # [B, T]
@@ -65,8 +67,8 @@ class Batches:
     def __getitem__(self, step: int) -> Batch:
         starts = self._starts(step)
         rng = np.random.default_rng([*self._seed, 1, step])
-        means = np.where(rng.random(self._size) < 0.95, 80, 40)
-        lengths = np.rint(rng.normal(means, 5)).clip(5, self._length).astype(int)
+        means = np.where(rng.random(self._size) < 0.95, _USUAL, _USUAL // 2)
+        lengths = np.rint(rng.normal(means, _SPREAD)).clip(5, self._length).astype(int)
         texts = [self._stream[start : start + n] for start, n in zip(starts, lengths, strict=True)]
         batch = pack(texts, self._length, self._vocabulary, self._mask)
         positions = starts[:, None] + np.minimum(np.arange(self._length), lengths[:, None] - 1)
@@ -86,6 +88,11 @@ class Batches:
         starts = (shift + lanes + place * MEAN_LENGTH) % self._span
         ahead = self._stream[starts[:, None] + np.arange(_LONGEST_WORD)[None]]
         return starts + self._vocabulary.continues[ahead].argmin(1)
+
+
+def room(texts: int) -> int:
+    """Tokens that hold this many random texts, in all but about one batch in 100,000 or more."""
+    return 32 * math.ceil((_USUAL * texts + 4.3 * _SPREAD * texts**0.5) / 32)
 
 
 def require_batch(stream: np.ndarray, size: int, length: int, split: str = "train") -> None:

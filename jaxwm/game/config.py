@@ -25,7 +25,7 @@ def paper_config() -> ConfigDict:
             epochs=200,
             steps=0,
             batch=50,
-            microbatch=5,
+            microbatch=0,
             precision="auto",
             bits=4,
             side_info="none",

@@ -13,10 +13,9 @@ from jaxtyping import Array
 from tqdm import tqdm
 
 from jaxwm.game.batches import Batch, Batches
-from jaxwm.game.devices import Devices, unreplicate
+from jaxwm.game.devices import Devices, tuned, unreplicate
 from jaxwm.game.monitor import bar_interval
-from jaxwm.game.networks import Networks, Params, text_rngs
-from jaxwm.game.objectives import attacker_objective
+from jaxwm.game.networks import Networks, Params, split, text_rngs
 from jaxwm.game.players import (
     Logs,
     PlayerState,
@@ -25,17 +24,21 @@ from jaxwm.game.players import (
     init_rng,
     update,
 )
+from jaxwm.game.repair import practise
 from jaxwm.game.starts import with_teacher_embeddings
-from jaxwm.nets.choices import choose
 
-# (the networks, its parameters, one text, a generator) -> the ids that the denoiser sees.
+# (the networks, its parameters, a batch, its generators) -> the ids that the denoiser sees.
 Corruption = Callable[[Networks, Any, Batch, Array], Array]
 
 _RATE_CUTS = (1.0, 0.3, 0.1)  # A plateau moves to the next; the last plateau ends the training.
 
 
-def noise(networks: Networks, _: None, text: Batch, rng: Array) -> Array:
+def noise(networks: Networks, _: None, batch: Batch, rngs: Array) -> Array:
     """Replaces `denoiser.noise` of the tokens by one of their other options, drawn uniformly."""
+    return jax.vmap(functools.partial(_noised, networks))(batch, rngs)
+
+
+def _noised(networks: Networks, text: Batch, rng: Array) -> Array:
     where_rng, what_rng = jax.random.split(rng)
     candidates, allowed = networks.options(text.ids, text.must_copy)
     if candidates is not None and allowed is not None:
@@ -51,11 +54,11 @@ def noise(networks: Networks, _: None, text: Batch, rng: Array) -> Array:
     return jnp.where(free & jax.random.bernoulli(where_rng, rate, free.shape), swaps, text.ids)
 
 
-def marking(networks: Networks, params: Params, text: Batch, rng: Array) -> Array:
-    """Marks the text with a random message."""
-    message_rng, sample_rng = jax.random.split(rng)
-    message = jax.random.bernoulli(message_rng, shape=(networks.config.bits,))
-    return choose(networks.encode(params, text, message, rng)[0], sample_rng).ids
+def marking(networks: Networks, params: Params, batch: Batch, rngs: Array) -> Array:
+    """Marks each text with a random message."""
+    (message_rngs, sample_rngs), texts = split(rngs, 2), networks.layout(batch)
+    written, _ = networks.encode(params, batch, texts, networks.messages(message_rngs))
+    return texts.spread(networks.choose(written, texts, sample_rngs).ids)
 
 
 class Trained(NamedTuple):
@@ -92,7 +95,7 @@ class DenoiserTrainer:
     def __init__(self, networks: Networks, frozen: Networks, corrupt: Corruption, source: Any):
         self._networks, self._config, self._devices = networks, networks.config, Devices()
         self._seed = self._config.seed + 2
-        self._source = self._devices.replicate(_Source(np.int32(self._seed), source))
+        self._source = self._devices.replicate(source)
         self._pmapped_step, self._pmapped_check = _programs(networks, frozen, corrupt)
 
     def train(self, train: Batches, valid: Batches, max_steps: int | None, name: str) -> Trained:
@@ -103,9 +106,9 @@ class DenoiserTrainer:
         with tqdm(desc=name, total=max_steps, mininterval=bar_interval()) as bar:
             for step in itertools.count(1):
                 rate = settings.rate * min(step / settings.warmup, 1) * _RATE_CUTS[plateau.cuts]
-                inputs = devices.shard(train[step]), *devices.replicate((step, np.float32(rate)))
+                inputs = devices.shard(train[step]), self._turn(step, rate)
                 jax.block_until_ready(state)  # Keeps one step in flight, not thousands.
-                state = self._pmapped_step(state, self._source, *inputs)
+                state = self._pmapped_step(state, *inputs)
                 bar.update()
                 if step % settings.check_every and step != max_steps:
                     continue
@@ -119,6 +122,9 @@ class DenoiserTrainer:
         assert best is not None
         return Trained(best.params, best.report | {"steps": step, "converged": plateau.reached})
 
+    def _turn(self, number: int, rate: float = 0.0) -> "_Turn":
+        return _Turn(np.int32(self._seed), self._source, np.int32(number), np.float32(rate))
+
     def _initial_state(self) -> PlayerState | None:
         params = init_params(self._networks, "denoiser", init_rng(self._seed))
         player = PlayerState(params, adam(self._config, lambda _: 0.0).init(params))
@@ -128,34 +134,42 @@ class DenoiserTrainer:
         settings, devices = self._config.denoiser, self._devices
         count = min(valid.steps_per_epoch, -(-settings.check_texts // settings.batch))
         checks = [
-            self._pmapped_check(params, self._source, devices.shard(valid[n]), devices.replicate(n))
+            self._pmapped_check(params, devices.shard(valid[n]), self._turn(n))
             for n in range(count)
         ]
         return {k: float(np.mean([unreplicate(c[k]) for c in checks])) for k in checks[0]}
 
 
-class _Source(NamedTuple):
-    """What a corruption depends on. These are inputs, so that runs share the compiled programs."""
+class _Turn(NamedTuple):
+    """What a step depends on. These are inputs, so that runs share the compiled programs."""
 
     seed: Any
-    params: Any
+    source: Any  # The parameters of the corruption.
+    number: Any
+    rate: Any
 
 
 @functools.lru_cache(maxsize=2)
 def _programs(networks: Networks, frozen: Networks, corrupt: Corruption) -> tuple[Any, Any]:
     """The pmapped training step, and the check on validation text."""
 
-    def objective(mode: Networks, source: _Source, batch: Batch, number: Array) -> Any:
-        corrupt_rng, rng = jax.random.split(jax.random.fold_in(jax.random.key(source.seed), number))
-        one = functools.partial(corrupt, frozen, source.params)
-        seen = frozen.per_text(one, batch, text_rngs(corrupt_rng, batch.row))
-        return lambda params: attacker_objective(params, mode.denoiser, mode, batch, seen, rng)
+    def gradient(mode: Networks, batch: Batch, turn: _Turn) -> Any:
+        corrupt_rng, rng = jax.random.split(
+            jax.random.fold_in(jax.random.key(turn.seed), turn.number)
+        )
+        seen, _ = frozen.by_microbatch(
+            lambda *group: (corrupt(frozen, turn.source, *group), None),
+            batch,
+            text_rngs(corrupt_rng, batch.row),
+        )
+        rngs = text_rngs(rng, batch.row)
+        return lambda params: practise(params, mode.denoiser, mode, batch, seen, rngs)
 
-    def step(state: PlayerState, source: _Source, batch: Batch, number: Array, rate: Array) -> Any:
-        optimizer = adam(networks.config, lambda _: rate)
-        return update(state, optimizer, objective(networks, source, batch, number))[0]
+    def step(state: PlayerState, batch: Batch, turn: _Turn) -> Any:
+        optimizer = adam(networks.config, lambda _: turn.rate)
+        return update(state, optimizer, gradient(networks, batch, turn))[0]
 
-    def check(params: Params, source: _Source, batch: Batch, number: Array) -> Logs:
-        return objective(frozen, source, batch, number)(params)[1]
+    def check(params: Params, batch: Batch, turn: _Turn) -> Logs:
+        return gradient(frozen, batch, turn)(params)[1]
 
-    return Devices().pmap(step, donate=True), Devices().pmap(check)
+    return tuned(Devices().pmap(step, donate=True), networks.large), Devices().pmap(check)

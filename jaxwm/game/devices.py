@@ -6,10 +6,16 @@ from typing import Any, TypeVar
 
 import jax
 import numpy as np
-from flax import jax_utils
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from jaxwm.memory import return_large_blocks
 
 T = TypeVar("T")
 _AXIS = "devices"
+# XLA's library of kernels is good at products, but its sums are slow and take more memory.
+_ANY_STEP = {"xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"}
+# By default it overlaps all the players, and holds all their activations at once.
+_LARGE_STEP = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"}
 
 
 @dataclass(frozen=True)
@@ -18,13 +24,23 @@ class Devices:
 
     count: int | None = None
 
-    def pmap(self, step: Callable[..., Any], donate: bool = False) -> Callable[..., Any]:
-        """With `donate`, the step may reuse the memory of its first argument."""
-        devices = self._local() if self.count else None
-        return jax.pmap(step, _AXIS, devices=devices, donate_argnums=(0,) if donate else ())
+    def pmap(self, step: Callable[[Any, Any, Any], Any], donate: bool = False) -> Any:
+        """Maps `step(state, batch, settings)` over a sharded batch. All else is replicated.
+
+        With `donate`, the state is updated in place. A device axis on it would make XLA copy it.
+        """
+        return jax.pmap(
+            step,
+            _AXIS,
+            in_axes=(None, 0, None),
+            out_axes=None,
+            devices=self._local() if self.count else None,
+            donate_argnums=(0,) if donate else (),
+        )
 
     def replicate(self, tree: T) -> T:
-        return jax_utils.replicate(tree, self._local(), _AXIS)  # Any other name compiles twice.
+        mesh = Mesh(self._local(), (_AXIS,))  # Any other name compiles twice.
+        return jax.device_put(tree, NamedSharding(mesh, PartitionSpec()), may_alias=False)
 
     def own_rows(self, size: int) -> slice:
         """This host's rows of a global batch, once that is padded to a multiple of the devices."""
@@ -46,27 +62,32 @@ class Devices:
         return jax.local_devices()[: self.count]
 
 
-def sparing_memory(pmapped: Any) -> Callable[..., Any]:
-    """Orders a step of one shape for least memory. On a CPU, XLA would overlap all the players."""
-    programs: list[Callable[..., Any]] = []
+def tuned(pmapped: Any, large: bool) -> Callable[[Any, Any, Any], Any]:
+    """On a CPU, compiles a step with the options that suit its size."""
+    if jax.default_backend() != "cpu" or jax.process_count() > 1:
+        return pmapped  # Across hosts, a pmap cannot be compiled ahead of its call.
+    programs: dict[tuple[int, ...], Callable[..., Any]] = {}
 
-    def call(*inputs: Any) -> Any:
-        if not programs:
-            order = {"xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED"}
-            programs.append(pmapped.lower(*inputs).compile(order))
-        return programs[0](*inputs)
+    def call(state: Any, batch: Any, settings: Any) -> Any:
+        if (shape := batch.ids.shape) not in programs:
+            options = _ANY_STEP | (_LARGE_STEP if large else {})
+            programs[shape] = pmapped.lower(state, batch, settings).compile(options)
+            if large:
+                jax.clear_caches()  # The traces, which are a third of a gigabyte.
+                return_large_blocks()
+        return programs[shape](state, batch, settings)
 
-    return call if jax.default_backend() == "cpu" else pmapped
+    return call
 
 
 def unreplicate(tree: T) -> T:
-    """A copy of one replica, in NumPy and without the device axis."""
-    return jax.tree.map(lambda x: np.array(x.addressable_data(0)).reshape(x.shape[1:]), tree)
+    """A copy of one replica, in NumPy."""
+    return jax.tree.map(lambda x: np.array(x.addressable_data(0)), tree)
 
 
 def gather(tree: T) -> T:
     """Inside a step: every device's rows, so that a loss spans the global batch."""
-    return jax.lax.all_gather(tree, _AXIS, tiled=True)
+    return tree if _alone() else jax.lax.all_gather(tree, _AXIS, tiled=True)
 
 
 def average(tree: T) -> T:
@@ -75,4 +96,8 @@ def average(tree: T) -> T:
     Each device differentiates the same global loss, so `gather` hands its own rows their gradient
     once per device. The mean therefore is the gradient of that loss.
     """
-    return jax.lax.pmean(tree, _AXIS)
+    return tree if _alone() else jax.lax.pmean(tree, _AXIS)
+
+
+def _alone() -> bool:
+    return jax.lax.axis_size(_AXIS) == 1

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 from jax.experimental import multihost_utils
 
-from jaxwm.errors import JaxwmError
+from jaxwm.errors import ERROR_STATUS, JaxwmError
 
 
 @contextlib.contextmanager
@@ -31,7 +31,9 @@ def joined(coordinator: str, count: int, index: int, timeout: int) -> Iterator[N
     except (jax.errors.JaxRuntimeError, ValueError, JaxwmError) as error:
         cause = str(error).strip().partition("\n")[0]
         print(f"Error: host {index} stops: {cause}", file=sys.stderr, flush=True)
-        os._exit(2)  # A normal exit would wait for hosts that are gone, or still stepping.
+        os._exit(
+            ERROR_STATUS
+        )  # A normal exit would wait for hosts that are gone, or still stepping.
 
 
 def is_lead() -> bool:

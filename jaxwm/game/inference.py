@@ -16,13 +16,13 @@ MAX_TOKENS = 4096
 _TOKENS_PER_CALL = 3072
 
 
-class PerText:
-    """Compiles `function(params, text, *extras)`, which takes one text, for batches."""
+class Batched:
+    """Compiles `function(params, batch, *extras)`, and calls it on a few texts at a time."""
 
     def __init__(self, networks: Networks, params: Params, function: Callable[..., Any]) -> None:
         keep_compiled_programs()
         self._networks, self._params = networks, jax.device_put(params)
-        self._function = jax.jit(lambda p, *rows: jax.vmap(lambda *row: function(p, *row))(*rows))
+        self._function = jax.jit(function)
 
     def pack(self, texts: Sequence[np.ndarray]) -> Batch:
         """Pads to the training length, doubled as often as the longest text needs."""

@@ -23,7 +23,6 @@ from jaxwm.game.players import GameState
 from jaxwm.game.run import Run, exclusive, is_run
 from jaxwm.game.starts import first_state
 from jaxwm.game.step import pmapped_step
-from jaxwm.memory import return_large_blocks
 from jaxwm.nets.hardware import keep_compiled_programs
 from jaxwm.text.corpus import load_corpus
 from jaxwm.text.vocabulary import Vocabulary
@@ -52,8 +51,6 @@ def train(
     vocabulary = existing.vocabulary if existing else Vocabulary.of_model(config.teacher.model)
     material = Material(config, corpus, vocabulary)
     keep_compiled_programs()
-    if not config.shortlist.size:
-        return_large_blocks()
     with exclusive(folder, "trainer") if hosts.is_lead() else contextlib.nullcontext():
         run = _prepare(folder, material)
         start, stop = saved_step(run), min(run.steps, max_steps or run.steps)

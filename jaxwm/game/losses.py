@@ -45,18 +45,18 @@ def distortion_hinge(discriminator: Float[Array, ""], d1: float) -> Float[Array,
     return jax.nn.relu(2 * jnp.log(2.0) - discriminator - d1)
 
 
-def reconstruction_loss(written: Distribution, original: Int[Array, " T"]) -> Float[Array, " T"]:
+def reconstruction_loss(written: Distribution, original: Int[Array, " N"]) -> Float[Array, " N"]:
     """L_rec of Eqs. (9) and (13)."""
     return -written.of(original[:, None])[0][:, 0]
 
 
 def distillation_loss(
     written: Distribution,
-    original: Int[Array, " T"],
-    punctuation: Bool[Array, " T"],
-    teacher_ids: Int[Array, "T K"],
-    teacher_probs: Float[Array, "T K"],
-) -> tuple[Float[Array, " T"], Float[Array, " T"]]:
+    original: Int[Array, " N"],
+    punctuation: Bool[Array, " N"],
+    teacher_ids: Int[Array, "N K"],
+    teacher_probs: Float[Array, "N K"],
+) -> tuple[Float[Array, " N"], Float[Array, " N"]]:
     """Eq. (11), and the teacher's mass among the options.
 
     The targets are renormalised over the options. Where none is one, the target is to copy.
@@ -70,9 +70,9 @@ def distillation_loss(
 def exposure_loss(
     written: Distribution,
     attacked: Distribution,
-    original: Int[Array, " T"],
-    marked: Int[Array, " T"],
-) -> Float[Array, " T"]:
+    original: Int[Array, " N"],
+    marked: Int[Array, " N"],
+) -> Float[Array, " N"]:
     """Not in the paper: the attacker's chance of undoing each change.
 
     Its gradient is the score-function estimate. Straight-through gradients miss this cost, because

@@ -6,24 +6,28 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+import optax
 from jaxtyping import Array, Bool, Int
 from ml_collections import ConfigDict
 
-from jaxwm.game.batches import Batch
+from jaxwm.game.batches import Batch, room
 from jaxwm.game.config import flatten
 from jaxwm.game.shortlist import Shortlist
 from jaxwm.game.side_info import UNKNOWN, side_info
 from jaxwm.nets.attacker import Attacker
-from jaxwm.nets.choices import Distribution, Options
+from jaxwm.nets.choices import Choice, Distribution, Options, choose
 from jaxwm.nets.discriminator import Discriminator
 from jaxwm.nets.hardware import fast_dtype
+from jaxwm.nets.layout import Layout
 from jaxwm.nets.mine import Mine
 from jaxwm.nets.transformer import Shape
-from jaxwm.nets.watermarker import Watermarker
+from jaxwm.nets.watermarker import Decoded, Watermarker
 from jaxwm.text.vocabulary import Vocabulary
 
 Params = dict[str, Any]
 _NOT_COMPILED = ("seed", "log_every", "save_every", "data.path")
+_WORTH_PACKING = 0.92  # Of the padded size.
 _NARROW = 256  # Below this width, converting to bfloat16 costs more than it saves.
 
 
@@ -39,6 +43,7 @@ class Networks:
         self.config, self.train = copy.deepcopy(config), train
         self._identity = _identity(config, vocabulary, shortlist, train)
         self.vocabulary, self.shortlist = vocabulary, shortlist
+        self.large = shortlist is None  # It scores the whole vocabulary.
         shape, size = self._shape(config.net), len(vocabulary)
         self.watermarker = Watermarker(
             shape,
@@ -47,14 +52,12 @@ class Networks:
             side_info=config.side_info != "none",
             carrier=config.carrier,
             copy_bias=config.shortlist.copy_bias,
-            train=train,
         )
-        self.attacker = Attacker(self._shape(config.attacker.net), size, 0.0, train)
-        self.denoiser = Attacker(
-            self._shape(config.denoiser.net), size, config.denoiser.word_dropout, train
-        )
-        self.discriminator = Discriminator(shape, config.discriminator.conditional, train)
-        self.mine = Mine(shape, config.mine.simple, train)
+        self.attacker = Attacker(self._shape(config.attacker.net), size)
+        word_dropout = config.denoiser.word_dropout * train
+        self.denoiser = Attacker(self._shape(config.denoiser.net), size, word_dropout)
+        self.discriminator = Discriminator(shape, config.discriminator.conditional)
+        self.mine = Mine(shape, config.mine.simple)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Networks) and self._identity == other._identity
@@ -66,10 +69,10 @@ class Networks:
         precision = self.config.precision if self.train else "float32"
         if precision == "auto":
             precision = fast_dtype() if net.width >= _NARROW else "float32"
-        return Shape(**net, dtype=jnp.dtype(precision))
+        return Shape(**{**net, "dropout": net.dropout * self.train}, dtype=jnp.dtype(precision))
 
     def options(
-        self, ids: Int[Array, " T"], must_copy: Bool[Array, " T"], reverse: bool = False
+        self, ids: Int[Array, " N"], must_copy: Bool[Array, " N"], reverse: bool = False
     ) -> Options:
         """What the encoder may write for each token, or with `reverse` what an attacker may."""
         if self.shortlist is not None:
@@ -82,33 +85,72 @@ class Networks:
         own = jnp.arange(len(self.vocabulary))[None] == ids[:, None]
         return Options(None, own | (self.vocabulary.swappable[None] & ~must_copy[:, None]))
 
-    def encode(
-        self, params: Params, text: Batch, message: Array, rng: Array
-    ) -> tuple[Distribution, Array]:
-        options = self.options(text.ids, text.must_copy)
-        known = side_info(self.config.side_info, text.ids, text.ids, text.valid, text.ids)
-        reference = self.reference(known, params["table"][text.ids], params["table"])
-        inputs = (text.ids, text.valid, text.must_copy, options, message, reference)
-        return run(self.watermarker, params, rng, *inputs, method="encode")
+    def layout(self, batch: Batch) -> Layout:
+        """For a training batch: packed, where that saves enough."""
+        tokens = room(len(batch.valid))
+        packs = tokens < _WORTH_PACKING * batch.valid.size
+        return Layout.packed(batch.valid, tokens) if packs else Layout(batch.valid)
 
-    def reference(self, known: Array | None, received: Array, table: Array) -> Array | None:
+    def messages(self, rngs: Array) -> Bool[Array, "B M"]:
+        return jax.vmap(lambda rng: jax.random.bernoulli(rng, shape=(self.config.bits,)))(rngs)
+
+    def encode(
+        self, params: Params, batch: Batch, texts: Layout, message: Array
+    ) -> tuple[Distribution, Array]:
+        ids, must_copy = texts.pack(batch.ids), texts.pack(batch.must_copy)
+        known = side_info(self.config.side_info, batch.ids, batch.ids, texts.valid, batch.ids)
+        reference = self.reference(known, texts, params["table"][ids], params["table"])
+        inputs = (ids, texts, must_copy, self.options(ids, must_copy), message, reference)
+        return run(self.watermarker, params, *inputs, method="encode")
+
+    def decode(
+        self, params: Params, received: Array, known: Array | None, texts: Layout
+    ) -> Decoded:
+        reference = self.reference(known, texts, received, params["table"])
+        return run(self.watermarker, params, received, reference, texts, method="decode")
+
+    def choose(self, distribution: Distribution, texts: Layout, rngs: Array | None) -> Choice:
+        """A sample by each text's generator, or with no `rngs` the likeliest tokens."""
+        if rngs is None:
+            return choose(distribution, None)
+        if self.train and self.large:
+            return choose(distribution, texts.seeded(rngs).token_seeds())
+        shape = texts.valid.shape[1], distribution.log_probs.shape[1]
+        noise = jax.vmap(lambda rng: jax.random.gumbel(rng, shape))(rngs)
+        return choose(distribution, texts.pack(noise))
+
+    def reference(
+        self, known: Array | None, texts: Layout, received: Array, table: Array
+    ) -> Array | None:
         """Embeds K, with the embedded received text in its gaps."""
         if known is None:
             return None
         if self.config.carrier and self.config.side_info == "half":
             received = received.at[:, -self.config.bits :].set(0)  # The other half is read blind.
+        known = texts.pack(known)
         return jnp.where((known == UNKNOWN)[:, None], received, table[known])
 
-    def per_text(self, function: Callable[..., Any], *batched: Any) -> Any:
-        """Maps over a batch. With a microbatch, only that many texts' activations are ever held.
+    def by_microbatch(
+        self, function: Callable[..., tuple[Any, Any]], batch: Batch, *extras: Any
+    ) -> tuple[Any, Any]:
+        """Calls on so many texts at a time. Their activations are not kept, but computed twice.
 
-        They are then computed twice, which pays only for a network that scores the vocabulary.
+        The function returns arrays with a row for each text, and arrays to add up over the calls.
         """
-        size = self.config.microbatch
-        if not 0 < size < len(jax.tree.leaves(batched)[0]):
-            return jax.vmap(function)(*batched)
-        recomputed = jax.checkpoint(lambda inputs: function(*inputs), prevent_cse=False)
-        return jax.lax.map(recomputed, batched, batch_size=size)
+        size, count = self.config.microbatch, len(batch.ids)
+        if not 0 < size < count:
+            return function(batch, *extras)
+        rows = np.arange(count + -count % size).reshape(-1, size)
+        groups, *rest = jax.tree.map(lambda x: x[rows % count], (batch, *extras))
+        inputs = groups._replace(valid=groups.valid & (rows < count)[..., None]), *rest
+
+        def call(totals: Any, group: Any) -> tuple[Any, Any]:
+            each, summed = jax.checkpoint(function, prevent_cse=False)(*group)
+            return optax.tree.add(totals, jax.lax.stop_gradient(summed)), each
+
+        shapes = jax.eval_shape(function, *jax.tree.map(lambda x: x[0], inputs))[1]
+        totals, parts = jax.lax.scan(call, optax.tree.zeros_like(shapes), inputs)
+        return jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:])[:count], parts), totals
 
 
 def _identity(
@@ -118,8 +160,13 @@ def _identity(
     return settings, tuple(vocabulary.pieces), *(t.tobytes() for t in shortlist or ()), train
 
 
-def run(module: Any, params: Params, rng: Array, *inputs: Any, method: str = "__call__") -> Any:
-    return module.apply({"params": params}, *inputs, method=method, rngs={"dropout": rng})
+def run(module: Any, params: Params, *inputs: Any, method: str = "__call__") -> Any:
+    return module.apply({"params": params}, *inputs, method=method)
+
+
+def split(rngs: Array, count: int) -> list[Array]:
+    """Splits each text's generator."""
+    return list(jax.vmap(lambda rng: jax.random.split(rng, count))(rngs).T)
 
 
 def text_rngs(rng: Array, rows: Int[Array, " B"]) -> Array:

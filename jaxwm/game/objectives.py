@@ -1,4 +1,4 @@
-"""What each player minimises, over the global batch. Each takes its own parameters first."""
+"""What each player minimises, over the global batch. The attacker's part is in `repair`."""
 
 import jax
 import jax.numpy as jnp
@@ -10,33 +10,39 @@ from jaxwm.game.devices import gather
 from jaxwm.game.networks import Networks, Params, run, text_rngs
 from jaxwm.game.play import Round, View
 from jaxwm.game.players import Logs, Players
-from jaxwm.nets.attacker import Attacker
 
 
 def mine_terms(
-    params: Params, networks: Networks, batch: Batch, encoding: Array, text: View, rng: Array
+    params: Params,
+    networks: Networks,
+    batch: Batch,
+    encoding: Array,
+    text: View,
+    rng: Array,
+    learning: bool = False,
 ) -> tuple[Array, Array]:
     """Both terms of Eq. (5) for U and (text, K). Texts and their K are permuted together."""
-
-    def summarise(view: View, valid: Array, rng: Array) -> Array:
-        return run(networks.mine, params, rng, *view, valid, method="summarise")
-
-    summaries = jax.vmap(summarise)(text, batch.valid, text_rngs(rng, batch.row))
-    scores = run(networks.mine, params, rng, *gather((encoding, summaries)), method="score")
+    texts = networks.layout(batch).seeded(text_rngs(rng, batch.row), learning)
+    inputs = *jax.tree.map(texts.pack, text), texts
+    summaries = run(networks.mine, params, *inputs, method="summarise")
+    scores = run(networks.mine, params, *gather((encoding, summaries)), method="score")
     return losses.mine_terms(scores, _present(batch))
 
 
 def discriminator_terms(
-    params: Params, networks: Networks, batch: Batch, played: Round, rng: Array
+    params: Params,
+    networks: Networks,
+    batch: Batch,
+    played: Round,
+    rng: Array,
+    learning: bool = False,
 ) -> tuple[Array, Array]:
     """Eq. (8), and AWT's non-saturating loss for the encoder."""
 
     def judge(view: View, rng: Array) -> Array:
-        def one(embedded: Array, valid: Array, message: Array, rng: Array) -> Array:
-            return run(networks.discriminator, params, rng, embedded, valid, message)
-
-        rngs = text_rngs(rng, batch.row)
-        return gather(jax.vmap(one)(view.embedded, batch.valid, played.message, rngs))
+        texts = networks.layout(batch).seeded(text_rngs(rng, batch.row), learning)
+        inputs = texts.pack(view.embedded), texts, played.message
+        return gather(run(networks.discriminator, params, *inputs))
 
     on_original, on_marked = map(judge, (played.original, played.marked), jax.random.split(rng))
     present = _present(batch)
@@ -44,27 +50,6 @@ def discriminator_terms(
         losses.masked_mean(losses.discriminator_loss(on_original, on_marked), present),
         losses.masked_mean(jax.nn.softplus(-on_marked), present),
     )
-
-
-def attacker_objective(
-    params: Params, module: Attacker, networks: Networks, batch: Batch, seen: Array, rng: Array
-) -> tuple[Array, Logs]:
-    """Eq. (13): recover the original from `seen`. Also says how a greedy attack would do."""
-
-    def one(text: Batch, ids: Array, rng: Array) -> tuple[Array, Array]:
-        options = networks.options(ids, text.must_copy, reverse=True)
-        belief = run(module, params, rng, ids, text.valid, options)
-        loss = losses.reconstruction_loss(belief, text.ids)
-        return loss, -loss >= belief.log_probs.max(-1)
-
-    loss, right = gather(networks.per_text(one, batch, seen, text_rngs(rng, batch.row)))
-    valid, changed = gather((batch.valid, seen != batch.ids))
-    mean = losses.masked_mean(loss, valid)
-    return mean, {
-        "reconstruction": mean,
-        "repaired": losses.masked_mean(right, valid & changed),
-        "broken": losses.masked_mean(~right, valid & ~changed),
-    }
 
 
 def watermarker_terms(

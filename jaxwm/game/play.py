@@ -1,6 +1,6 @@
-"""Line 3 of Algorithm 1: mark one text, attack it and decode it."""
+"""Line 3 of Algorithm 1: mark a batch of texts, attack them and decode them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -8,21 +8,23 @@ from jaxtyping import Array
 
 from jaxwm.game import losses
 from jaxwm.game.batches import Batch
-from jaxwm.game.networks import Networks, Params, run
+from jaxwm.game.networks import Networks, Params, split
+from jaxwm.game.repair import Repair, attempt
 from jaxwm.game.side_info import side_info
-from jaxwm.nets.choices import Choice, Distribution, choose, gradient_path
+from jaxwm.nets.choices import Choice, Distribution, gradient_paths
+from jaxwm.nets.layout import Layout
 from jaxwm.nets.watermarker import Decoded
 
 
 class View(NamedTuple):
-    """A text as the discriminator and the MINE nets see it: embedded, with K beside it."""
+    """Padded texts as the discriminator and the MINE nets see them: embedded, with K beside."""
 
     embedded: Array
     reference: Array | None
 
 
 class Round(NamedTuple):
-    """What the objectives need of a round. Nothing here is as wide as the vocabulary."""
+    """What the objectives need, with a row for each text. Nothing is as wide as the vocabulary."""
 
     message: Array
     encoding: Array  # U
@@ -32,76 +34,81 @@ class Round(NamedTuple):
     attacked: View  # Y
     from_marked: Decoded
     from_attacked: Decoded
+    repair: Repair | None
     sums: dict[str, Array]  # Per-token quantities, each as its sum and its count.
 
 
 def play(
-    networks: Networks, params: Params, attacker: Params | None, text: Batch, rng: Array
-) -> Round:
-    config, table = networks.config, params["table"]
-    rngs = iter(jax.random.split(rng, 7))
-    message = jax.random.bernoulli(next(rngs), shape=(config.bits,))
-    written, encoding = networks.encode(params, text, message, next(rngs))
-    marked = choose(written, next(rngs), config.gumbel_temperature)
-    known = side_info(config.side_info, text.ids, marked.ids, text.valid, text.guesses)
+    networks: Networks, params: Params, attacker: Params | None, batch: Batch, rngs: Array
+) -> tuple[Round, Params | None]:
+    """Also returns the gradient of the attacker's summed loss, which needs no pass of its own."""
+    config, table, texts = networks.config, params["table"], networks.layout(batch)
+    message_rngs, encoder_rngs, sample_rngs, x_rngs, attack_rngs, y_rngs, _ = split(rngs, 7)
+    attacker_rngs, attack_rngs = split(attack_rngs, 2)
+    message = networks.messages(message_rngs)
+    learning = texts.seeded(encoder_rngs, learning=True)
+    written, encoding = networks.encode(params, batch, learning, message)
+    marked, ids = networks.choose(written, texts, sample_rngs), texts.pack(batch.ids)
+    marked_ids = texts.spread(marked.ids)
+    known = side_info(config.side_info, batch.ids, marked_ids, texts.valid, batch.guesses)
 
-    def decode(ids: Array, path: Array) -> Decoded:
-        received = table[ids] + path
-        inputs = (received, networks.reference(known, received, table), text.valid)
-        return run(networks.watermarker, params, next(rngs), *inputs, method="decode")
+    def paths(choice: Choice, tables: list[Array]) -> list[Array]:
+        dtype = networks.watermarker.shape.dtype
+        return gradient_paths(choice, tables, config.gumbel_temperature, dtype)
 
-    def view(ids: Array, path: Any) -> View:
+    def decode(ids: Array, path: Array, rngs: Array) -> Decoded:
+        return networks.decode(params, table[ids] + path, known, texts.seeded(rngs, learning=True))
+
+    def view(ids: Array, path: Array | float) -> View:
         # Opponents borrow the table. The encoder must beat them by its words, not by moving it.
         fixed = jax.lax.stop_gradient(table)
-        return View(fixed[ids] + path, networks.reference(known, fixed[ids] + path, fixed))
+        embedded = fixed[ids] + path
+        seen = View(embedded, networks.reference(known, texts, embedded, fixed))
+        return jax.tree.map(texts.spread, seen)
 
-    marked_path = gradient_path(marked, table)
-    from_marked = decode(marked.ids, marked_path)
-    sums = _encoder_sums(networks, text, written, marked)
+    tables = [player["table"] for player in (params, attacker) if player]
+    marked_path, *attackers_path = paths(marked, tables)
+    from_marked = decode(marked.ids, marked_path, x_rngs)
+    tallies = _encoder_tallies(networks, batch, texts, written, marked)
     attacked_ids, attacked_path, from_attacked = marked.ids, marked_path, from_marked
+    repair = grads = None
     if attacker is not None:
-        belief, attacked = _attack(networks, attacker, text, marked, next(rngs))
-        attacked_ids, attacked_path = attacked.ids, gradient_path(attacked, table)
-        if attacked.candidates is not None:  # The shortlist's first entry is the marked token.
+        seen = marked_ids, texts.seeded(attacker_rngs), *attackers_path
+        belief, repair, grads = attempt(attacker, networks.attacker, networks, batch, *seen)
+        attacked = networks.choose(belief, texts, attack_rngs if config.attacker.sample else None)
+        attacked_ids, (attacked_path,) = attacked.ids, paths(attacked, [table])
+        if networks.shortlist is not None:  # The shortlist's first entry is the marked token.
             attacked_path += (attacked.ids == marked.ids)[:, None] * marked_path
-        from_attacked = decode(attacked_ids, attacked_path)
-        exposure = losses.exposure_loss(written, belief, text.ids, marked.ids)
-        sums["exposure"] = _summed(exposure, text.valid)
-        sums["attack_changed"] = _summed(attacked.ids != marked.ids, text.valid)
-        sums["undone"] = _summed(attacked.ids == text.ids, text.valid & (marked.ids != text.ids))
-    views = view(text.ids, 0.0), view(marked.ids, marked_path), view(attacked_ids, attacked_path)
-    return Round(message, encoding, marked.ids, *views, from_marked, from_attacked, sums)
+        from_attacked = decode(attacked_ids, attacked_path, y_rngs)
+        if config.loss.exposure:
+            tallies["exposure"] = losses.exposure_loss(written, belief, ids, marked.ids), None
+        tallies["attack_changed"] = attacked.ids != marked.ids, None
+        tallies["undone"] = attacked.ids == ids, marked.ids != ids
+    views = view(ids, 0.0), view(marked.ids, marked_path), view(attacked_ids, attacked_path)
+    sums = {name: _summed(texts, *tally) for name, tally in tallies.items()}
+    readings = from_marked, from_attacked
+    return Round(message, encoding, marked_ids, *views, *readings, repair, sums), grads
 
 
-def _attack(
-    networks: Networks, params: Params, text: Batch, marked: Choice, rng: Array
-) -> tuple[Distribution, Choice]:
-    """The attacker sees the marked text and the public must-copy rule, never K."""
-    config = networks.config
-    dropout_rng, sample_rng = jax.random.split(rng)
-    options = networks.options(marked.ids, text.must_copy, reverse=True)
-    belief = run(networks.attacker, params, dropout_rng, marked.ids, text.valid, options, marked)
-    sampling = sample_rng if config.attacker.sample else None
-    return belief, choose(belief, sampling, config.gumbel_temperature)
-
-
-def _encoder_sums(
-    networks: Networks, text: Batch, written: Distribution, marked: Choice
-) -> dict[str, Array]:
-    sums = {
-        "reconstruction": _summed(losses.reconstruction_loss(written, text.ids), text.valid),
-        "changed": _summed(marked.ids != text.ids, text.valid),
+def _encoder_tallies(
+    networks: Networks, batch: Batch, texts: Layout, written: Distribution, marked: Choice
+) -> dict[str, tuple[Array, Array | None]]:
+    """Per-token quantities, and the tokens that count for each, if not all."""
+    ids = texts.pack(batch.ids)
+    tallies: dict[str, tuple[Array, Array | None]] = {
+        "reconstruction": (losses.reconstruction_loss(written, ids), None),
+        "changed": (marked.ids != ids, None),
     }
     if networks.config.loss.distillation:
-        punctuation = jnp.asarray(networks.vocabulary.punctuation)[text.ids]
-        loss, mass = losses.distillation_loss(
-            written, text.ids, punctuation, text.teacher_ids, text.teacher_probs
-        )
-        free, taught = text.valid & ~text.must_copy, text.teacher_probs[:, 0] > 0
-        sums["distillation"] = _summed(loss, free & (taught | punctuation))
-        sums["teacher_mass"] = _summed(mass, free & taught)
-    return sums
+        punctuation = jnp.asarray(networks.vocabulary.punctuation)[ids]
+        teacher_ids, teacher_probs = texts.pack(batch.teacher_ids), texts.pack(batch.teacher_probs)
+        loss, mass = losses.distillation_loss(written, ids, punctuation, teacher_ids, teacher_probs)
+        free, taught = ~texts.pack(batch.must_copy), teacher_probs[:, 0] > 0
+        tallies["distillation"] = loss, free & (taught | punctuation)
+        tallies["teacher_mass"] = mass, free & taught
+    return tallies
 
 
-def _summed(values: Array, mask: Array) -> Array:
-    return jnp.stack([jnp.where(mask, values, 0.0).sum(), mask.sum()])
+def _summed(texts: Layout, values: Array, counted: Array | None) -> Array:
+    mask = texts.valid if counted is None else texts.valid & texts.spread(counted)
+    return jnp.stack([jnp.where(mask, texts.spread(values), 0.0).sum(1), mask.sum(1)], axis=1)

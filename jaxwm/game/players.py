@@ -12,6 +12,7 @@ from ml_collections import ConfigDict
 
 from jaxwm.game import devices
 from jaxwm.game.networks import Networks, Params
+from jaxwm.nets.layout import Layout
 
 Logs = dict[str, Array]
 
@@ -81,10 +82,10 @@ def optimizers(config: ConfigDict, steps: int) -> Players:
 def update(
     player: PlayerState,
     optimizer: optax.GradientTransformation,
-    objective: Callable[[Params], tuple[Array, Any]],
+    gradient: Callable[[Params], tuple[Params, Any]],
 ) -> tuple[PlayerState, Array, Any]:
     """One step down a global-batch objective. Also returns the gradient's norm and the extras."""
-    grads, extras = jax.grad(objective, has_aux=True)(player.params)
+    grads, extras = gradient(player.params)
     grads = devices.average(grads)
     updates, opt_state = optimizer.update(grads, player.opt_state, player.params)
     params: Any = optax.apply_updates(player.params, updates)
@@ -100,18 +101,19 @@ def init_rng(seed: Any) -> Array:
 def init_params(networks: Networks, name: str, rng: Array) -> Params:
     """Random parameters for a player, or for the "denoiser"."""
     config = networks.config
-    ids, valid = jnp.zeros(2, jnp.int32), jnp.ones(2, bool)
+    ids, texts = jnp.zeros(2, jnp.int32), Layout(jnp.ones((1, 2), bool)).seeded(rng[None])
     embedded = jnp.zeros((2, config.net.width))
     module: Any
     inputs: tuple[Any, ...]
     if name.startswith("mine"):
         module = networks.mine
-        inputs = (embedded, None if config.side_info == "none" else embedded, valid)
+        inputs = (embedded, None if config.side_info == "none" else embedded, texts)
     elif name == "discriminator":
-        module, inputs = networks.discriminator, (embedded, valid, jnp.zeros(config.bits, bool))
+        module = networks.discriminator
+        inputs = (embedded, texts, jnp.zeros((1, config.bits), bool))
     else:
         module = getattr(networks, name)
-        inputs = (ids, valid, networks.options(ids, valid, reverse=name != "watermarker"))
+        inputs = (ids, texts, networks.options(ids, ids == 0, reverse=name != "watermarker"))
     return module.init(rng, *inputs)["params"]
 
 

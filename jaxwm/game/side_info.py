@@ -10,18 +10,18 @@ UNKNOWN = -1  # Here the decoder takes the received token for the original.
 
 def side_info(
     kind: str,
-    original: Int[Array | np.ndarray, " T"],
-    marked: Int[Array | np.ndarray, " T"],
-    valid: Bool[Array | np.ndarray, " T"],
+    original: Int[Array | np.ndarray, "*B T"],
+    marked: Int[Array | np.ndarray, "*B T"],
+    valid: Bool[Array | np.ndarray, "*B T"],
     guesses: Any = None,
-) -> Int[Array, " T"] | None:
-    """K for one text. `guesses` are a masked language model's, for `locations`."""
+) -> Int[Array, "*B T"] | None:
+    """K for padded texts. `guesses` are a masked language model's, for `locations`."""
     if kind == "none":
         return None
     xp = marked.__array_namespace__()  # NumPy outside a step, so that no length compiles.
     known = {
         "original": valid,
-        "half": xp.arange(len(valid)) < valid.sum() // 2,
+        "half": xp.cumulative_sum(valid, axis=-1) <= valid.sum(-1, keepdims=True) // 2,
         "diff": original != marked,
         "locations": original != marked,
     }[kind]

@@ -9,9 +9,9 @@ import jax.numpy as jnp
 from jaxtyping import Array
 from ml_collections import ConfigDict
 
-from jaxwm.game import losses, objectives
+from jaxwm.game import losses, objectives, repair
 from jaxwm.game.batches import Batch
-from jaxwm.game.devices import Devices, sparing_memory
+from jaxwm.game.devices import Devices, gather, tuned
 from jaxwm.game.networks import Networks, Params, text_rngs
 from jaxwm.game.play import Round, play
 from jaxwm.game.players import GameState, Logs, iterations, optimizers, update
@@ -37,20 +37,23 @@ class Game:
 
         def objective(params: Params) -> tuple[Array, tuple[GameState, Logs, Array]]:
             # The opponents move inside this function so that all share one forward pass.
-            one = functools.partial(play, self.networks, params, attacker)
-            played = self.networks.per_text(one, batch, text_rngs(play_rng, batch.row))  # Line 3.
-            fixed = jax.lax.stop_gradient(played)
-            moved, logs = self._move_opponents(state, batch, fixed, opponents_rng)  # Lines 4-15.
+            each = functools.partial(play, self.networks, params, attacker)
+            rngs = text_rngs(play_rng, batch.row)
+            played, attacker_grads = self.networks.by_microbatch(each, batch, rngs)  # Line 3.
+            fixed = jax.lax.stop_gradient((played, attacker_grads))
+            moved, logs = self._move_opponents(state, batch, *fixed, opponents_rng)  # Lines 4-15.
             terms, stats = objectives.watermarker_terms(
                 played, self.networks, moved.players, batch, terms_rng
             )
             used = {name: term for name, term in terms.items() if self.config.loss[name]}
             loss = jnp.stack([weights[name] * term for name, term in used.items()]).sum()  # 16.
             logs |= _named("watermarker", used | {"loss": loss}) | _named("game", stats)
-            return loss, (moved, logs, played.marked_ids)
+            return loss, (moved, logs, gather(played.marked_ids))
 
         watermarker, norm, (moved, logs, marked_ids) = update(
-            state.players.watermarker, self._optimizers.watermarker, objective
+            state.players.watermarker,
+            self._optimizers.watermarker,
+            jax.grad(objective, has_aux=True),
         )  # Line 17.
         logs["watermarker/gradient_norm"] = norm
         logs["game/reconstruction_weight"] = weights["reconstruction"]
@@ -62,39 +65,45 @@ class Game:
         return moved, logs, marked_ids
 
     def _move_opponents(
-        self, state: GameState, batch: Batch, played: Round, rng: Array
+        self, state: GameState, batch: Batch, played: Round, attacker_grads: Params, rng: Array
     ) -> tuple[GameState, Logs]:
         networks, players, averages = self.networks, state.players, dict(state.mine_averages)
         logs: Logs = {}
 
         def mine(name: str, params: Params, rng: Array) -> tuple[Array, Logs]:
             text = played.attacked if name == "mine_uy" else played.original
-            terms = objectives.mine_terms(params, networks, batch, played.encoding, text, rng)
+            terms = objectives.mine_terms(
+                params, networks, batch, played.encoding, text, rng, learning=True
+            )
             average = _moving_average(averages[name], terms[1], self.config.mine.average)
             extras = {"bound": terms[0] - terms[1], "log_average": average}
             return losses.mine_loss(*terms, average), extras
 
         def discriminator(params: Params, rng: Array) -> tuple[Array, Logs]:
-            loss, _ = objectives.discriminator_terms(params, networks, batch, played, rng)
+            loss, _ = objectives.discriminator_terms(
+                params, networks, batch, played, rng, learning=True
+            )
             return loss, {"loss": loss}
 
-        def attacker(params: Params, rng: Array) -> tuple[Array, Logs]:
-            inputs = (networks.attacker, networks, batch, played.marked_ids, rng)
-            return objectives.attacker_objective(params, *inputs)
+        def attacker(params: Params, rng: Array) -> tuple[Params, Logs]:
+            if played.repair and players.attacker is state.players.attacker:  # It has not moved.
+                return repair.lesson(played.repair, attacker_grads, batch, played.marked_ids)
+            seen = played.marked_ids, text_rngs(rng, batch.row)
+            return repair.practise(params, networks.attacker, networks, batch, *seen)
 
-        moves: dict[str, Callable[..., Any]] = {
-            "mine_uy": functools.partial(mine, "mine_uy"),
-            "mine_us": functools.partial(mine, "mine_us"),
-            "discriminator": discriminator,
+        gradients: dict[str, Callable[..., Any]] = {
+            "mine_uy": jax.grad(functools.partial(mine, "mine_uy"), has_aux=True),
+            "mine_us": jax.grad(functools.partial(mine, "mine_us"), has_aux=True),
+            "discriminator": jax.grad(discriminator, has_aux=True),
             "attacker": attacker,
         }
-        for number, (name, objective) in enumerate(moves.items()):
+        for number, (name, gradient) in enumerate(gradients.items()):
             for iteration in range(getattr(iterations(self.config), name)):
                 key = jax.random.fold_in(jax.random.fold_in(rng, number), iteration)
                 player, norm, extras = update(
                     getattr(players, name),
                     getattr(self._optimizers, name),
-                    functools.partial(objective, rng=key),
+                    functools.partial(gradient, rng=key),
                 )
                 players = players._replace(**{name: player})
                 if name in averages:
@@ -115,7 +124,7 @@ class Game:
 def pmapped_step(networks: Networks, steps: int, devices: Devices) -> Callable[..., Any]:
     """`Game.step`, which may reuse the memory of the state that it is given."""
     step = devices.pmap(Game(networks, steps).step, donate=True)
-    return sparing_memory(step) if networks.config.microbatch else step
+    return tuned(step, networks.large)
 
 
 def allowed_share(config: ConfigDict, progress: Array) -> Array:

@@ -1,17 +1,12 @@
 """The attacker A: the encoder's structure without a message. The DAE has it too."""
 
 import flax.linen as nn
-from jaxtyping import Array, Bool, Int
+from jaxtyping import Array, Int
 
-from jaxwm.nets.choices import (
-    Choice,
-    Distribution,
-    Options,
-    TiedOutput,
-    embedding_init,
-    gradient_path,
-)
-from jaxwm.nets.transformer import Reader, Shape, Writer, mean_state
+from jaxwm.nets.choices import Distribution, Options, TiedOutput, embedding_init
+from jaxwm.nets.layout import Layout
+from jaxwm.nets.noise import Dropout
+from jaxwm.nets.transformer import Reader, Shape, Writer
 
 _COPY_BIAS = 4.0  # Most tokens arrive unchanged.
 
@@ -20,22 +15,18 @@ class Attacker(nn.Module):
     shape: Shape
     vocab_size: int
     word_dropout: float = 0.0
-    train: bool = False
 
     @nn.compact
     def __call__(
-        self,
-        ids: Int[Array, " T"],
-        valid: Bool[Array, " T"],
-        options: Options,
-        source: Choice | None = None,
+        self, ids: Int[Array, " N"], texts: Layout, options: Options, path: Array | float = 0.0
     ) -> Distribution:
-        """Its belief about the original text. Gradients reach `source`, which chose `ids`."""
-        table = self.param("table", embedding_init, (self.vocab_size, self.shape.width))
-        embedded = table[ids] if source is None else table[ids] + gradient_path(source, table)
-        drop = nn.Dropout(self.word_dropout, broadcast_dims=(1,), deterministic=not self.train)
-        embedded = drop(embedded)
-        states = Reader(self.shape, self.train)(embedded, valid)
-        writer = Writer(self.shape, self.train)
-        written = writer(embedded, states, mean_state(states, valid), valid)
-        return TiedOutput(self.shape.dtype, _COPY_BIAS)(written, table, ids, options)
+        """Its belief about the original text. `path` passes gradients on to what chose `ids`."""
+        shape = self.shape
+        table = self.param("table", embedding_init, (self.vocab_size, shape.width))
+        embedded = table[ids] + path
+        if self.word_dropout:
+            drop = Dropout(self.word_dropout)
+            embedded *= drop.kept(texts.token_seeds(), 1) * drop.scale
+        states = Reader(shape)(embedded, texts)
+        written = Writer(shape)(embedded, states, texts.mean(states), texts)
+        return TiedOutput(shape.dtype, _COPY_BIAS)(written, table, ids, options)

@@ -7,28 +7,30 @@ logits, from where the unmarked text has them, past a margin. Training reshapes 
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Float
 
 from jaxwm.nets.choices import Distribution
+from jaxwm.nets.layout import Layout
 
 _LOGITS = 3.0  # Per standard deviation of an unmarked text's sum, as the carrier starts.
 _MARGIN = 4.0  # In logits.
 _MAX_TILT = 2.2
 _RATES = tuple(0.3 * 0.8**n for n in range(6))
+_ROUNDING = 1e-6  # What a fused multiply-add may leave of a value less itself.
 _SWAP = 1.9  # How far a swap moves a value, as the carrier starts.
 
 
-def carried(values: Float[Array, "T M"], valid: Bool[Array, " T"]) -> Float[Array, " M"]:
-    """The logits of tokens whose values have unit variance."""
-    return _LOGITS * (values * valid[:, None]).sum(0) / jnp.sqrt(jnp.maximum(valid.sum(), 1))
+def carried(means: Float[Array, "B M"], texts: Layout) -> Float[Array, "B M"]:
+    """The logits, from each text's mean of values that have unit variance."""
+    return _LOGITS * means * jnp.sqrt(texts.lengths())
 
 
 def tilt(
     written: Distribution,
-    values: Float[Array, "T C M"],
-    valid: Bool[Array, " T"],
-    reading: Float[Array, " M"],
-    wanted: Float[Array, " M"],
+    values: Float[Array, "N C M"],
+    texts: Layout,
+    reading: Float[Array, "B M"],
+    wanted: Float[Array, "B M"],
 ) -> Distribution:
     """Nears the distribution closest to `written` whose expected logits reach the margin.
 
@@ -36,21 +38,25 @@ def tilt(
     is the unmarked text's logits, and `wanted` the message as -1 and 1. No gradient passes through
     the ascent, which would make it ten times as noisy.
     """
-    gains = (values - values[:, :1]) * (wanted[None, None] * valid[:, None, None])
+    values, start, reading = jax.lax.stop_gradient((values, written.log_probs, reading))
+    # B, M, C, T: tokens go last, which is the axis that a CPU vectorises.
+    gains = texts.spread(values - values[:, :1]).transpose(0, 3, 2, 1)
+    gains *= wanted[..., None, None] * texts.valid[:, None, None]
+    start = texts.spread(start).swapaxes(1, 2)
     # Measured in the size of a swap, the margin holds while training rescales the carrier.
-    unit = jnp.sqrt(jnp.square(gains).sum() / jnp.maximum((gains != 0).sum(), 1)) / _SWAP + 1e-6
-    # Tokens go last, which is the axis that a CPU vectorises.
-    gains, start, ahead = jax.lax.stop_gradient(
-        (gains.T / unit, written.log_probs.T, wanted * reading / unit)
-    )
+    swaps = jnp.maximum((abs(gains) > _ROUNDING).sum((1, 2, 3)), 1)
+    unit = (jnp.sqrt(jnp.square(gains).sum((1, 2, 3)) / swaps) / _SWAP + 1e-6)[:, None]
+    gains, ahead = gains / unit[..., None, None], wanted * reading / unit
 
     def shift(shares: Array) -> Array:
-        return _MAX_TILT * (shares[:, None, None] * gains).sum(0)
+        return _MAX_TILT * (shares[..., None, None] * gains).sum(1)
 
     def ascend(shares: Array, rate: Array) -> tuple[Array, None]:
-        probs = jax.nn.softmax(start + shift(shares), axis=0)
-        short = _MARGIN - ahead - carried((gains * probs[None]).sum(1).T, valid)
+        probs = jax.nn.softmax(start + shift(shares), axis=1)
+        means = (gains * probs[:, None]).sum((2, 3)) / texts.lengths()
+        short = _MARGIN - ahead - carried(means, texts)
         return jnp.clip(shares + rate * jnp.tanh(short / _LOGITS), 0, 1), None
 
     shares, _ = jax.lax.scan(ascend, jnp.zeros_like(ahead), jnp.array(_RATES))
-    return written._replace(log_probs=jax.nn.log_softmax(written.log_probs + shift(shares).T))
+    tilted = written.log_probs + texts.pack(shift(shares).swapaxes(1, 2))
+    return written._replace(log_probs=jax.nn.log_softmax(tilted))

@@ -1,13 +1,18 @@
 """Choosing a token for each position, so that gradients pass through the choice."""
 
+import functools
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
-from jaxwm.nets.layers import matmul
+from jaxwm.nets.layers import log_softmax, matmul
+from jaxwm.nets.noise import gumbel
+from jaxwm.nets.ordering import after
 
 # Adam moves each weight by about the same amount a step. A bias that stands alone in its logit
 # needs this gain to keep up with the logits that are sums over a whole width.
@@ -22,17 +27,17 @@ class Options(NamedTuple):
       allowed: Which of those may be chosen, or None for all.
     """
 
-    candidates: Int[Array, "T C"] | None
-    allowed: Bool[Array, "T C"] | None
+    candidates: Int[Array, "N C"] | None
+    allowed: Bool[Array, "N C"] | None
 
 
 class Distribution(NamedTuple):
     """Log-probabilities over each position's options."""
 
-    log_probs: Float[Array, "T C"]
+    log_probs: Float[Array, "N C"]
     options: Options
 
-    def of(self, ids: Int[Array, "T K"]) -> tuple[Float[Array, "T K"], Bool[Array, "T K"]]:
+    def of(self, ids: Int[Array, "N K"]) -> tuple[Float[Array, "N K"], Bool[Array, "N K"]]:
         """The log-probabilities of `ids`, and which of them are options at all (others get 0)."""
         candidates, allowed = self.options
         if candidates is not None and allowed is not None:
@@ -45,41 +50,63 @@ class Distribution(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """Hard tokens, with the soft weights that stand in for them in the backward pass."""
+    """Hard tokens, and what the backward pass needs to make the soft weights that stand for them.
 
-    ids: Int[Array, " T"]
-    soft: Float[Array, "T C"]
-    candidates: Int[Array, "T C"] | None
+    Attributes:
+      noise: Gumbel noise for each option, or a seed of it for each token, or None.
+      best: The chosen option's score.
+    """
 
-
-def choose(distribution: Distribution, rng: Array | None, temperature: float = 1.0) -> Choice:
-    """A straight-through Gumbel-softmax sample, or with no `rng` the likeliest tokens."""
-    scores, candidates = distribution.log_probs, distribution.options.candidates
-    if rng is not None:
-        scores = scores + jax.random.gumbel(rng, scores.shape)
-    ids = scores.argmax(-1)
-    if candidates is not None:
-        ids = jnp.take_along_axis(candidates, ids[:, None], axis=1)[:, 0]
-    return Choice(ids, jax.nn.softmax(scores / temperature), candidates)
+    ids: Int[Array, " N"]
+    source: Distribution
+    noise: Array | None
+    best: Float[Array, "N 1"]
 
 
-def gradient_path(choice: Choice, table: Float[Array, "V D"]) -> Float[Array, "T D"]:
-    """Zeros that pass gradients to the choice. With `table[choice.ids]`, one-hot x table."""
-    table = jax.lax.stop_gradient(table)
-    return _zeros(choice.soft, table if choice.candidates is None else table[choice.candidates])
+def choose(distribution: Distribution, noise: Array | None) -> Choice:
+    """With `noise` a sample, and without it the likeliest tokens."""
+    best, ids = jax.lax.top_k(_noised(jax.lax.stop_gradient(distribution.log_probs), noise), 1)
+    if (candidates := distribution.options.candidates) is not None:
+        ids = jnp.take_along_axis(candidates, ids, axis=1)
+    return Choice(ids[:, 0], distribution, noise, best)
 
 
-@jax.custom_vjp
-def _zeros(soft: Array, rows: Array) -> Array:
-    # Made from `soft`: under `vmap` a constant would be shared, and get every text's gradient.
-    return jnp.broadcast_to(0 * soft[:, :1], (len(soft), rows.shape[-1]))
+def _noised(log_probs: Array, noise: Array | None) -> Array:
+    if noise is None:
+        return log_probs
+    return log_probs + (gumbel(noise, log_probs.shape[1]) if noise.ndim == 1 else noise)
 
 
-def _zeros_backward(rows: Array, g: Array) -> tuple[Array, None]:
-    return (g @ rows.T if rows.ndim == 2 else (rows * g[:, None]).sum(-1)), None
+def gradient_paths(
+    choice: Choice, tables: Sequence[Array], temperature: float, dtype: Any
+) -> list[Array]:
+    """For each table, zeros that pass a straight-through Gumbel-softmax gradient to the choice.
+
+    With `table[choice.ids]`, they make one-hot x table. All tables share one product.
+    """
+    candidates = choice.source.options.candidates
+    rows = jnp.concatenate([t if candidates is None else t[candidates] for t in tables], axis=-1)
+    fixed = jax.lax.stop_gradient(rows), choice.noise, choice.best
+    zeros = _zeros(temperature, dtype, choice.source.log_probs, fixed)
+    return jnp.split(zeros, np.cumsum([table.shape[1] for table in tables[:-1]], dtype=int), axis=1)
 
 
-_zeros.defvjp(lambda soft, rows: (_zeros(soft, rows), rows), _zeros_backward)
+@functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
+def _zeros(temperature: float, dtype: Any, log_probs: Array, fixed: Any) -> Array:
+    return jnp.zeros((len(log_probs), fixed[0].shape[-1]))
+
+
+def _zeros_backward(temperature: float, dtype: Any, kept: Any, g: Array) -> tuple[Array, None]:
+    log_probs, (rows, noise, best) = kept
+    pulls = matmul(g, rows.T, dtype) if rows.ndim == 2 else (rows * g[:, None]).sum(-1)
+    noise = None if noise is None else after(g, noise)  # Made again, not kept from the way forward.
+    weights = jnp.exp((_noised(log_probs, noise) - best) / temperature)
+    total, weighted = weights.sum(-1, keepdims=True), weights * pulls
+    mean = weighted.sum(-1, keepdims=True) / total
+    return (weighted - weights * mean) / (total * temperature), None
+
+
+_zeros.defvjp(lambda *inputs: (_zeros(*inputs), inputs[2:]), _zeros_backward)
 
 
 class TiedOutput(nn.Module):
@@ -91,9 +118,9 @@ class TiedOutput(nn.Module):
     @nn.compact
     def __call__(
         self,
-        states: Float[Array, "T D"],
+        states: Float[Array, "N D"],
         table: Float[Array, "V D"],
-        ids: Int[Array, " T"],
+        ids: Int[Array, " N"],
         options: Options,
     ) -> Distribution:
         if options.candidates is None:
@@ -106,7 +133,7 @@ class TiedOutput(nn.Module):
             logits = logits + self.copy_bias * (jnp.arange(count) == 0)[None]
         if options.allowed is not None:
             logits = jnp.where(options.allowed, logits, -1e9)
-        return Distribution(jax.nn.log_softmax(logits), options)
+        return Distribution(log_softmax(logits), options)
 
 
 def embedding_init(rng: Array, shape: tuple[int, ...]) -> Array:

@@ -2,10 +2,11 @@
 
 import flax.linen as nn
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Float
 
 from jaxwm.nets.layers import Dense
-from jaxwm.nets.transformer import Reader, Shape, mean_state
+from jaxwm.nets.layout import Layout
+from jaxwm.nets.transformer import Reader, Shape
 
 # T is squashed into this range. The encoder plays against the estimate, and could otherwise drive
 # it to minus infinity.
@@ -17,36 +18,33 @@ class Mine(nn.Module):
 
     shape: Shape
     simple: bool
-    train: bool = False
 
     def setup(self) -> None:
         width = self.shape.width
         self.join = Dense(width, self.shape.dtype)
-        self.reader = Reader(self.shape, self.train)
+        self.reader = Reader(self.shape)
         self.encoding_in, self.text_in = Dense(width), Dense(width)
         self.hidden, self.out = Dense(width, self.shape.dtype), Dense(1)
 
     def summarise(
-        self,
-        embedded: Float[Array, "T D"],
-        reference: Float[Array, "T D"] | None,
-        valid: Bool[Array, " T"],
-    ) -> Float[Array, " F"]:
-        """One vector for a text and its side information."""
+        self, embedded: Float[Array, "N D"], reference: Float[Array, "N D"] | None, texts: Layout
+    ) -> Float[Array, "B F"]:
+        """One vector for each text and its side information."""
         if reference is not None:
             embedded = jnp.concatenate([embedded, embedded - reference], axis=-1)
         if self.simple:  # Scaled to about unit variance.
-            return mean_state(embedded, valid) * jnp.sqrt(self.shape.width * valid.sum())
+            return texts.mean(embedded) * jnp.sqrt(self.shape.width * texts.lengths())
         embedded = embedded if reference is None else self.join(embedded)
-        return mean_state(self.reader(embedded, valid), valid)
+        return texts.mean(self.reader(embedded, texts))
 
     def score(
         self, encodings: Float[Array, "B D"], summaries: Float[Array, "B F"]
     ) -> Float[Array, "B B"]:
         """T for every pairing. The diagonal samples the joint, the rest the marginals."""
         joined = nn.relu(self.encoding_in(encodings)[:, None] + self.text_in(summaries)[None])
-        return _LIMIT * jnp.tanh(self.out(nn.relu(self.hidden(joined)))[..., 0] / _LIMIT)
+        scores = self.out(nn.relu(self.hidden(joined.reshape(-1, self.shape.width))))
+        return _LIMIT * jnp.tanh(scores.reshape(joined.shape[:2]) / _LIMIT)
 
-    def __call__(self, embedded: Array, reference: Array | None, valid: Array) -> Array:
+    def __call__(self, embedded: Array, reference: Array | None, texts: Layout) -> Array:
         """Touches every parameter, for `init`."""
-        return self.score(embedded[:1], self.summarise(embedded, reference, valid)[None])
+        return self.score(embedded[:1], self.summarise(embedded, reference, texts))

@@ -9,7 +9,10 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float
 
-from jaxwm.nets.layers import Dense
+from jaxwm.nets.layers import Dense, relu
+from jaxwm.nets.layout import Layout
+from jaxwm.nets.noise import Dropout, hashed
+from jaxwm.nets.ordering import weights_first
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Shape:
     Attributes:
       layers: Depth of a stack that reads a text.
       writer_layers: Depth of the stack that writes one.
+      dropout: 0 outside training.
       neighbours: 0 is the paper's network. Otherwise each token is first mixed with this many on
         each side, and the writer continues from the reader's state at the same position. Both
         spare a small network the thousands of steps in which it would learn to attend nearby.
@@ -37,23 +41,27 @@ class Shape:
 
 class Attention(nn.Module):
     shape: Shape
-    train: bool
 
     @nn.compact
     def __call__(
-        self, x: Float[Array, "T D"], memory: Float[Array, "T D"], mask: Bool[Array, "#T T"]
-    ) -> Float[Array, "T D"]:
+        self, x: Float[Array, "N D"], memory: Float[Array, "N D"], texts: Layout, causal: bool
+    ) -> Float[Array, "N D"]:
         shape = self.shape
 
         def heads(name: str, states: Array) -> Array:
-            projected = Dense(shape.width, shape.dtype, name=name)(states)
-            return projected.reshape(len(states), shape.heads, -1).swapaxes(0, 1)
+            projected = texts.spread(Dense(shape.width, shape.dtype, name=name)(states))
+            return projected.reshape(*texts.valid.shape, shape.heads, -1).swapaxes(1, 2)
 
+        mask: Bool[Array, "B 1 #T T"] = texts.valid[:, None, None]
+        if causal:
+            mask &= np.tri(mask.shape[-1], dtype=bool)[None, None]
         query = heads("query", x) * (shape.width // shape.heads) ** -0.5
-        scores = query @ heads("key", memory).swapaxes(1, 2)
-        weights = jax.nn.softmax(scores + jnp.where(mask, 0.0, -1e9)[None])
-        weights = nn.Dropout(shape.dropout, deterministic=not self.train)(weights)
-        mixed = (weights @ heads("value", memory)).swapaxes(0, 1).reshape(x.shape)
+        scores = query @ heads("key", memory).swapaxes(2, 3)
+        weights = jax.nn.softmax(scores + jnp.where(mask, 0.0, -1e9))
+        if shape.dropout:
+            seeds = hashed(texts.token_seeds(padded=True), shape.heads).swapaxes(1, 2)
+            weights = Dropout(shape.dropout)(weights, seeds)
+        mixed = texts.pack((weights @ heads("value", memory)).swapaxes(1, 2)).reshape(x.shape)
         return Dense(shape.width, shape.dtype, name="out")(mixed)
 
 
@@ -61,83 +69,91 @@ class Block(nn.Module):
     """Self-attention and a feed-forward layer. With `memory`, a causal block that also reads it."""
 
     shape: Shape
-    train: bool
 
     @nn.compact
     def __call__(
-        self, x: Float[Array, "T D"], valid: Bool[Array, " T"], memory: Float[Array, "T D"] | None
-    ) -> Float[Array, "T D"]:
+        self, x: Float[Array, "N D"], texts: Layout, memory: Float[Array, "N D"] | None
+    ) -> Float[Array, "N D"]:
         shape = self.shape
-        drop = nn.Dropout(shape.dropout, deterministic=not self.train)
-        mask = valid[None] if memory is None else valid[None] & np.tri(len(x), dtype=bool)
-        x = nn.LayerNorm()(x + drop(Attention(shape, self.train)(x, x, mask)))
+
+        def joined(x: Array, branch: Array) -> Array:
+            return nn.LayerNorm()(x + _drop(branch, shape, texts))
+
+        x = joined(x, Attention(shape)(x, x, texts, causal=memory is not None))
         if memory is not None:
-            x = nn.LayerNorm()(x + drop(Attention(shape, self.train)(x, memory, valid[None])))
-        hidden = drop(nn.relu(Dense(shape.hidden, shape.dtype)(x)))
-        return nn.LayerNorm()(x + drop(Dense(shape.width, shape.dtype)(hidden)))
+            x = joined(x, Attention(shape)(x, memory, texts, causal=False))
+        drop = Dropout(shape.dropout)
+        kept = drop.kept(texts.token_seeds(), shape.hidden) if shape.dropout else True
+        hidden = relu(Dense(shape.hidden, shape.dtype)(x), kept, drop.scale)
+        return joined(x, Dense(shape.width, shape.dtype)(hidden))
 
 
 class Reader(nn.Module):
     """A transformer encoder over embedded tokens."""
 
     shape: Shape
-    train: bool
 
     @nn.compact
-    def __call__(self, x: Float[Array, "T D"], valid: Bool[Array, " T"]) -> Float[Array, "T D"]:
+    def __call__(self, x: Float[Array, "N D"], texts: Layout) -> Float[Array, "N D"]:
         shape = self.shape
         x = x * shape.width**0.5
         if shape.neighbours:
-            window = _window(x * valid[:, None], shape.neighbours)
+            window = _window(x, texts, shape.neighbours)
             x = x + Dense(shape.width, shape.dtype)(
                 nn.relu(Dense(shape.hidden, shape.dtype)(window))
             )
-        x = nn.Dropout(shape.dropout, deterministic=not self.train)(x + _positions(*x.shape))
-        for _ in range(shape.layers):
-            x = Block(shape, self.train)(x, valid, None)
-        return x
+        x = _drop(x + _positions(texts, shape.width), shape, texts)
+        return _blocks(self, shape.layers, x, texts, None)
 
 
 class Writer(nn.Module):
     """A transformer decoder that runs in one parallel pass over the text that it is given."""
 
     shape: Shape
-    train: bool
 
     @nn.compact
     def __call__(
         self,
-        embedded: Float[Array, "T D"],
-        states: Float[Array, "T D"],
-        summary: Float[Array, " D"],
-        valid: Bool[Array, " T"],
-    ) -> Float[Array, "T D"]:
+        embedded: Float[Array, "N D"],
+        states: Float[Array, "N D"],
+        summary: Float[Array, "B D"],
+        texts: Layout,
+    ) -> Float[Array, "N D"]:
         shape = self.shape
         if shape.neighbours:
             x, memory = states, None
         else:
-            x, memory = jnp.pad(embedded[:-1], ((1, 0), (0, 0))) + _positions(*states.shape), states
-        x = nn.Dropout(shape.dropout, deterministic=not self.train)(x + summary[None])
-        for _ in range(shape.writer_layers):
-            x = Block(shape, self.train)(x, valid, memory)
-        return x
+            before = jnp.pad(texts.spread(embedded)[:, :-1], ((0, 0), (1, 0), (0, 0)))
+            x, memory = texts.pack(before) + _positions(texts, shape.width), states
+        x = _drop(x + texts.each(summary), shape, texts)
+        return _blocks(self, shape.writer_layers, x, texts, memory)
 
 
-def mean_state(states: Float[Array, "T D"], valid: Bool[Array, " T"]) -> Float[Array, " D"]:
-    return (states * valid[:, None]).sum(0) / jnp.maximum(valid.sum(), 1)
+def _blocks(
+    stack: Reader | Writer, count: int, x: Array, texts: Layout, memory: Array | None
+) -> Array:
+    for name in (f"Block_{n}" for n in range(count)):
+        block: Any = Block
+        if texts.learning and jax.default_backend() == "cpu":
+            x, params = weights_first(x, stack.get_variable("params", name))
+            block = nn.map_variables(Block, "params", lambda _, params=params: {"params": params})
+        x = block(stack.shape, name=name)(x, texts, memory)
+    return x
 
 
-def pool(states: Float[Array, "T D"], valid: Bool[Array, " T"]) -> Float[Array, " 2*D"]:
-    """The mean state and the last one."""
-    last = jnp.arange(len(valid)) == valid.sum() - 1
-    return jnp.concatenate([mean_state(states, valid), mean_state(states, last)])
+def _drop(x: Float[Array, "N K"], shape: Shape, texts: Layout) -> Float[Array, "N K"]:
+    return Dropout(shape.dropout)(x, texts.token_seeds()) if shape.dropout else x
 
 
-def _window(x: Float[Array, "T D"], reach: int) -> Float[Array, "T W"]:
-    padded = jnp.pad(x, ((reach, reach), (0, 0)))
-    return jnp.concatenate([padded[i : i + len(x)] for i in range(2 * reach + 1)], axis=-1)
+def _window(x: Float[Array, "N D"], texts: Layout, reach: int) -> Float[Array, "N W"]:
+    length = texts.valid.shape[1]
+    padded = jnp.pad(texts.spread(x) * texts.valid[..., None], ((0, 0), (reach, reach), (0, 0)))
+    shifted = [padded[:, i : i + length] for i in range(2 * reach + 1)]
+    return texts.pack(jnp.concatenate(shifted, axis=-1))
 
 
-def _positions(length: int, width: int) -> np.ndarray:
+def _positions(texts: Layout, width: int) -> Float[Array, "N D"]:
+    length = texts.valid.shape[1]
     angles = np.arange(length)[:, None] * 1e4 ** (-np.arange(0, width, 2) / width)
-    return np.stack([np.sin(angles), np.cos(angles)], -1).reshape(length, width).astype(np.float32)
+    table = np.stack([np.sin(angles), np.cos(angles)], -1).reshape(length, width).astype(np.float32)
+    return texts.pack(jnp.broadcast_to(table, (*texts.valid.shape, width)))

@@ -9,14 +9,15 @@ from jaxtyping import Array, Bool, Float, Int
 from jaxwm.nets.carrier import carried, tilt
 from jaxwm.nets.choices import Distribution, Options, TiedOutput, embedding_init
 from jaxwm.nets.layers import Dense
-from jaxwm.nets.transformer import Reader, Shape, Writer, mean_state, pool
+from jaxwm.nets.layout import Layout
+from jaxwm.nets.transformer import Reader, Shape, Writer
 
 
 class Decoded(NamedTuple):
     """Logits for each bit, and for the message as one label."""
 
-    bits: Float[Array, " M"]
-    label: Float[Array, " 2**M"]
+    bits: Float[Array, "B M"]
+    label: Float[Array, "B 2**M"]
 
 
 class Watermarker(nn.Module):
@@ -28,63 +29,60 @@ class Watermarker(nn.Module):
     side_info: bool
     carrier: bool
     copy_bias: float
-    train: bool = False
 
     def setup(self) -> None:
         shape = self.shape
         self.table = self.param("table", embedding_init, (self.vocab_size, shape.width))
         self.frozen_mark = self.param("frozen_mark", nn.initializers.zeros, (1, shape.width))
-        self.reader = Reader(shape, self.train)
+        self.reader = Reader(shape)
         self.message_in = Dense(shape.width)
-        self.writer = Writer(shape, self.train)
+        self.writer = Writer(shape)
         self.output = TiedOutput(shape.dtype, self.copy_bias)
         self.join = Dense(shape.width, shape.dtype)
         self.message_out = Dense(self.bits + 2**self.bits)
 
     def encode(
         self,
-        ids: Int[Array, " T"],
-        valid: Bool[Array, " T"],
-        must_copy: Bool[Array, " T"],
+        ids: Int[Array, " N"],
+        texts: Layout,
+        must_copy: Bool[Array, " N"],
         options: Options,
-        message: Bool[Array, " M"],
-        reference: Float[Array, "T D"] | None,
-    ) -> tuple[Distribution, Float[Array, " D"]]:
+        message: Bool[Array, "B M"],
+        reference: Float[Array, "N D"] | None,
+    ) -> tuple[Distribution, Float[Array, "B D"]]:
         """The distribution of the marked text X, and the encoding U."""
         host, wanted = self.table[ids], 2.0 * message - 1.0
         embedded = host + must_copy[:, None] * self.frozen_mark
-        states = self.reader(embedded, valid)
-        encoding = mean_state(states, valid) + nn.relu(self.message_in(wanted))
-        states = self.writer(embedded, states, encoding, valid)
+        states = self.reader(embedded, texts)
+        encoding = texts.mean(states) + nn.relu(self.message_in(wanted))
+        states = self.writer(embedded, states, encoding, texts)
         written = self.output(states, self.table, ids, options)
         if self.carrier:
             values = self._carrier(self.table)[options.candidates]
-            reading = self.decode(host, reference, valid).bits
-            written = tilt(written, values, valid, reading, wanted)
+            reading = self.decode(host, reference, texts).bits
+            written = tilt(written, values, texts, reading, wanted)
         return written, encoding
 
     def decode(
-        self,
-        received: Float[Array, "T D"],
-        reference: Float[Array, "T D"] | None,
-        valid: Bool[Array, " T"],
+        self, received: Float[Array, "N D"], reference: Float[Array, "N D"] | None, texts: Layout
     ) -> Decoded:
-        """Reads an embedded text. `reference` embeds the original as far as K tells it."""
+        """Reads embedded texts. `reference` embeds the originals as far as K tells them."""
         signal = received
         if self.side_info and reference is not None:
             # A linear map of both embeddings, in the basis in which changes stand out.
             signal = received - reference
             received = self.join(jnp.concatenate([received, signal], axis=-1))
-        logits = self.message_out(pool(self.reader(received, valid), valid))
-        bits = logits[: self.bits]
+        logits = self.message_out(texts.pool(self.reader(received, texts)))
+        bits = logits[:, : self.bits]
         if self.carrier:
-            bits = bits + carried(self._carrier(signal), valid)
-        return Decoded(bits, logits[self.bits :])
+            bits = bits + carried(texts.mean(self._carrier(signal)), texts)
+        return Decoded(bits, logits[:, self.bits :])
 
     def _carrier(self, embedded: Float[Array, "N D"]) -> Float[Array, "N M"]:
         return embedded[:, -self.bits :] * self.shape.width**0.5
 
-    def __call__(self, ids: Array, valid: Array, options: Options) -> Decoded:
+    def __call__(self, ids: Array, texts: Layout, options: Options) -> Decoded:
         """Touches every parameter, for `init`."""
-        self.encode(ids, valid, ~valid, options, jnp.zeros(self.bits, bool), self.table[ids])
-        return self.decode(self.table[ids], self.table[ids], valid)
+        message = jnp.zeros((len(texts.valid), self.bits), bool)
+        self.encode(ids, texts, ids < 0, options, message, self.table[ids])
+        return self.decode(self.table[ids], self.table[ids], texts)

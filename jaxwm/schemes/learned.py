@@ -12,11 +12,11 @@ from jaxwm.errors import JaxwmError
 from jaxwm.game.batches import Batch
 from jaxwm.game.checkpoints import load_marker
 from jaxwm.game.distillation import BLOCK, predict_masked
-from jaxwm.game.inference import PerText, content_seeds
-from jaxwm.game.networks import Params, run
+from jaxwm.game.inference import Batched, content_seeds
+from jaxwm.game.networks import Params
 from jaxwm.game.run import Run
 from jaxwm.game.side_info import UNKNOWN, side_info
-from jaxwm.nets.choices import choose
+from jaxwm.nets.layout import Layout
 from jaxwm.nets.masked_lm import load_masked_lm
 from jaxwm.schemes.interface import Bits, Marked
 
@@ -28,8 +28,8 @@ class LearnedScheme:
         self.run, self.config, self.vocabulary = trained, trained.config, trained.vocabulary
         self.params, self.step = load_marker(trained)
         self._networks = trained.networks()
-        self._writer = PerText(self._networks, self.params, self._write_one)
-        self._reader = PerText(self._networks, self.params, self._read_one)
+        self._writer = Batched(self._networks, self.params, self._write_batch)
+        self._reader = Batched(self._networks, self.params, self._read_batch)
 
     def embed(self, texts: Sequence[str], messages: Sequence[Bits]) -> list[Marked]:
         carried = [tuple(map(int, message[: self.config.bits])) for message in messages]
@@ -76,15 +76,15 @@ class LearnedScheme:
         known = side_info(self.config.side_info, original, marked, valid, flags)
         return None if known is None else known.tolist()
 
-    def _write_one(self, params: Params, text: Batch, message: Array, seed: Array) -> Array:
-        rng = jax.random.key(seed)
-        return choose(self._networks.encode(params, text, message, rng)[0], rng).ids
+    def _write_batch(self, params: Params, batch: Batch, messages: Array, seeds: Array) -> Array:
+        networks, texts = self._networks, Layout(batch.valid)
+        written, _ = networks.encode(params, batch, texts, messages)
+        return texts.spread(networks.choose(written, texts, jax.vmap(jax.random.key)(seeds)).ids)
 
-    def _read_one(self, params: Params, text: Batch, known: Array) -> Array:
-        received = params["table"][text.ids]
-        inputs = (received, self._networks.reference(known, received, params["table"]), text.valid)
-        module = self._networks.watermarker
-        return run(module, params, jax.random.key(0), *inputs, method="decode").bits
+    def _read_batch(self, params: Params, batch: Batch, known: Array) -> Array:
+        texts = Layout(batch.valid)
+        received = params["table"][texts.pack(batch.ids)]
+        return self._networks.decode(params, received, known, texts).bits
 
 
 def _aligned(known: np.ndarray, received: np.ndarray) -> np.ndarray:

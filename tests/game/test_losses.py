@@ -7,7 +7,7 @@ import optax
 import pytest
 
 from jaxwm.game import losses
-from jaxwm.nets.choices import Distribution, Options, choose, gradient_path
+from jaxwm.nets.choices import Distribution, Options, choose, gradient_paths
 from jaxwm.nets.mine import Mine
 from jaxwm.nets.transformer import Shape
 
@@ -78,15 +78,15 @@ def test_distillation_renormalises_and_otherwise_copies():
 
 def test_a_gather_has_the_value_and_gradient_of_a_straight_through_one_hot():
     rng = np.random.default_rng(0)
-    logits, table, pull = (jnp.array(rng.normal(size=s)) for s in ((2, 4, 6), (6, 3), (2, 4, 3)))
-
-    def embed(logits, table, one_hot):
-        choice = choose(Distribution(logits, Options(None, None)), jax.random.key(0), 0.5)
-        hard = jax.nn.one_hot(choice.ids, 6) + choice.soft - jax.lax.stop_gradient(choice.soft)
-        return hard @ table if one_hot else table[choice.ids] + gradient_path(choice, table)
+    shapes = (4, 6), (6, 3), (4, 3), (4, 6)
+    logits, table, pull, noise = (jnp.array(rng.normal(size=shape)) for shape in shapes)
 
     def objective(logits, table, one_hot):
-        return (jnp.tanh(jax.vmap(lambda row: embed(row, table, one_hot))(logits)) * pull).sum()
+        choice = choose(Distribution(logits, Options(None, None)), noise)
+        soft = jax.nn.softmax((logits + noise) / 0.5)
+        hard = jax.nn.one_hot(choice.ids, 6) + soft - jax.lax.stop_gradient(soft)
+        (path,) = gradient_paths(choice, [table], 0.5, jnp.float32)
+        return (jnp.tanh(hard @ table if one_hot else table[choice.ids] + path) * pull).sum()
 
     graded = jax.jit(jax.value_and_grad(objective, (0, 1)), static_argnums=2)
     ours, plain = (graded(logits, table, one_hot) for one_hot in (False, True))

@@ -12,7 +12,7 @@ from jaxwm.game.devices import Devices, unreplicate
 from jaxwm.game.material import Material
 from jaxwm.game.networks import Networks
 from jaxwm.game.players import Players, init_state
-from jaxwm.game.step import Game, pmapped_step
+from jaxwm.game.step import pmapped_step
 from jaxwm.text.corpus import PYTHON_MANUAL, load_corpus
 
 ENCODER = {"table", "frozen_mark", "reader", "message_in", "output"}
@@ -80,35 +80,26 @@ def test_every_opponent_learns_from_its_own_loss(stepped, tiny_run):
         assert moved(getattr(before, name).params, getattr(after, name).params)
 
 
-def test_microbatches_change_nothing(config, tiny_run):
-    devices = Devices()
-    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(devices)[0]
-    weights = devices.replicate({name: np.float32(each) for name, each in config.loss.items()})
-
-    def second_logs(microbatch):
-        config.microbatch = microbatch
-        networks = Networks(config, tiny_run.vocabulary, tiny_run.shortlist, True)
-        step = pmapped_step(networks, tiny_run.steps, devices)
-        state = step(devices.replicate(load_state(tiny_run)), devices.shard(batch), weights)[0]
-        return {
-            k: float(v)
-            for k, v in unreplicate(step(state, devices.shard(batch), weights)[1]).items()
-        }
-
-    assert second_logs(2) == pytest.approx(second_logs(0), rel=1e-2, abs=1e-3)
-
-
-def test_the_papers_form_of_the_game_traces(config, tiny_run):
-    """Attention, the whole vocabulary, the full MINE, microbatches and side information."""
-    config.update(side_info="half", microbatch=2, must_copy=False, carrier=False)
-    config.shortlist.size, config.mine.simple = 0, False
+def test_packing_and_microbatches_change_nothing(config, tiny_run, monkeypatch):
+    """In the paper's form: attention, dropout, the whole vocabulary and the full MINE."""
+    config.update(side_info="half", must_copy=False, carrier=False)
+    config.shortlist.size, config.mine.simple, config.data.max_length = 0, False, 112
+    config.mine.iterations, config.attacker.iterations = 1, 2
     for net in (config.net, config.attacker.net):
-        net.update(layers=1, writer_layers=1, neighbours=0)
-    networks, devices = Networks(config, tiny_run.vocabulary, None, True), Devices()
-    state = jax.eval_shape(lambda: devices.replicate(init_state(networks, 10, 0)))
-    batch = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary).batches(devices)[0]
-    weights = devices.replicate(config.loss.to_dict())
-    step = devices.pmap(Game(networks, 10).step)
-    after, logs, _ = jax.eval_shape(step, state, devices.shard(batch), weights)
-    assert jax.tree.map(np.shape, after) == jax.tree.map(np.shape, state)
-    assert {f"watermarker/{name}" for name, weight in config.loss.items() if weight} < set(logs)
+        net.update(layers=1, writer_layers=1, neighbours=0, dropout=0.1)
+    devices = Devices()
+    material = Material(config, load_corpus(PYTHON_MANUAL), tiny_run.vocabulary)
+    batch = devices.shard(material.batches(devices)[0])
+    weights = {name: np.float32(each) for name, each in config.loss.items()}
+
+    def logs(packs):
+        networks = Networks(config, tiny_run.vocabulary, None, True)
+        assert (networks.layout(jax.tree.map(lambda x: x[0], batch)).sources is not None) == packs
+        state = devices.replicate(init_state(networks, 10, 0))
+        return jax.tree.map(float, pmapped_step(networks, 10, devices)(state, batch, weights)[1])
+
+    packed = logs(packs=True)
+    assert {f"watermarker/{name}" for name, weight in config.loss.items() if weight} < set(packed)
+    config.microbatch = 2
+    monkeypatch.setattr("jaxwm.game.networks._WORTH_PACKING", 0)
+    assert logs(packs=False) == pytest.approx(packed, rel=2e-3, abs=1e-4)

@@ -1,0 +1,78 @@
+"""Eq. (13): an attacker learns to recover the original from the text that it sees."""
+
+from typing import Any, NamedTuple
+
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, Bool, Float
+
+from jaxwm.game import losses
+from jaxwm.game.batches import Batch
+from jaxwm.game.devices import gather
+from jaxwm.game.networks import Networks, Params, run
+from jaxwm.game.players import Logs
+from jaxwm.game.sharing import shared_pass
+from jaxwm.nets.attacker import Attacker
+from jaxwm.nets.choices import Distribution
+from jaxwm.nets.layout import Layout
+
+
+class Repair(NamedTuple):
+    """Each token's loss, and whether a greedy attack would get it right."""
+
+    loss: Float[Array, "B T"]
+    right: Bool[Array, "B T"]
+
+
+def attempt(
+    params: Params,
+    module: Attacker,
+    networks: Networks,
+    batch: Batch,
+    seen: Array,
+    texts: Layout,
+    path: Array | float = 0.0,
+) -> tuple[Distribution, Repair, Params]:
+    """The attacker's belief, how good that is, and the gradient of its summed loss.
+
+    The belief passes gradients to `path`, so the encoder can learn from the same forward pass.
+    """
+
+    def believe(params: Params, path: Array, fixed: Any) -> Array:
+        _, seen, texts, options = fixed
+        return run(module, params, seen, texts, options, path).log_probs
+
+    def loss(log_probs: Array, fixed: Any) -> Array:
+        original, _, texts, options = fixed
+        each = losses.reconstruction_loss(Distribution(log_probs, options), original)
+        return jnp.where(texts.pack(texts.valid), each, 0.0).sum()
+
+    original, seen = texts.pack(batch.ids), texts.pack(seen)
+    options = networks.options(seen, texts.pack(batch.must_copy), reverse=True)
+    log_probs, grads = shared_pass(believe, loss, params, path, (original, seen, texts, options))
+    belief = Distribution(log_probs, options)
+    each = losses.reconstruction_loss(belief, original)
+    return belief, Repair(texts.spread(each), texts.spread(-each >= log_probs.max(-1))), grads
+
+
+def practise(
+    params: Params, module: Attacker, networks: Networks, batch: Batch, seen: Array, rngs: Array
+) -> tuple[Params, Logs]:
+    """An attempt that serves the attacker alone, as a `lesson`."""
+
+    def each(batch: Batch, seen: Array, rngs: Array) -> tuple[Repair, Params]:
+        texts = networks.layout(batch).seeded(rngs, learning=True)
+        return attempt(params, module, networks, batch, seen, texts)[1:]
+
+    return lesson(*networks.by_microbatch(each, batch, seen, rngs), batch, seen)
+
+
+def lesson(repair: Repair, grads: Params, batch: Batch, seen: Array) -> tuple[Params, Logs]:
+    """This device's share of the gradient, to be averaged, and figures over the global batch."""
+    (loss, right), valid, changed = gather((repair, batch.valid, seen != batch.ids))
+    devices = len(valid) // len(batch.valid)
+    return optax.tree.scale(devices / jnp.maximum(valid.sum(), 1), grads), {
+        "reconstruction": losses.masked_mean(loss, valid),
+        "repaired": losses.masked_mean(right, valid & changed),
+        "broken": losses.masked_mean(~right, valid & ~changed),
+    }

@@ -1,0 +1,26 @@
+"""Tells XLA what to compute first, where its own order on a CPU would hold gigabytes more."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array
+
+
+def after(earlier: Any, x: Array) -> Array:
+    """`x` plus a zero that is made from each array in `earlier`. XLA does not simplify that."""
+    zero = 0 * jnp.stack([leaf.ravel()[0] for leaf in jax.tree.leaves(earlier)]).sum()
+    return x + zero.astype(x.dtype)
+
+
+@jax.custom_vjp
+def weights_first(x: Array, params: Any) -> tuple[Array, Any]:
+    """Both as they are, but the gradient of `x` waits for those of `params`.
+
+    Those are otherwise left to the end, and keep every activation that they need. Use it only where
+    they are wanted, since it has them computed.
+    """
+    return x, params
+
+
+weights_first.defvjp(lambda *both: (both, None), lambda _, g: (after(g[1], g[0]), g[1]))
