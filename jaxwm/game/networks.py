@@ -115,7 +115,7 @@ class Networks:
             return choose(distribution, None)
         if self.train and self.large:
             return choose(distribution, texts.seeded(rngs).token_seeds())
-        shape = texts.valid.shape[1], distribution.log_probs.shape[1]
+        shape = texts.valid.shape[1], distribution.logits.shape[1]
         noise = jax.vmap(lambda rng: jax.random.gumbel(rng, shape))(rngs)
         return choose(distribution, texts.pack(noise))
 

@@ -13,6 +13,7 @@ from jaxwm.game.repair import Repair, attempt
 from jaxwm.game.side_info import side_info
 from jaxwm.nets.choices import Choice, Distribution, gradient_paths
 from jaxwm.nets.layout import Layout
+from jaxwm.nets.ordering import gradient_last
 from jaxwm.nets.watermarker import Decoded
 
 
@@ -68,22 +69,22 @@ def play(
 
     tables = [player["table"] for player in (params, attacker) if player]
     marked_path, *attackers_path = paths(marked, tables)
-    from_marked = decode(marked.ids, marked_path, x_rngs)
     tallies = _encoder_tallies(networks, batch, texts, written, marked)
-    attacked_ids, attacked_path, from_attacked = marked.ids, marked_path, from_marked
-    repair = grads = None
+    attacked_ids, attacked_path, repair, grads = marked.ids, marked_path, None, None
     if attacker is not None:
         seen = marked_ids, texts.seeded(attacker_rngs), *attackers_path
         belief, repair, grads = attempt(attacker, networks.attacker, networks, batch, *seen)
         attacked = networks.choose(belief, texts, attack_rngs if config.attacker.sample else None)
         attacked_ids, (attacked_path,) = attacked.ids, paths(attacked, [table])
-        if networks.shortlist is not None:  # The shortlist's first entry is the marked token.
+        if networks.shortlist is not None:  # Its first entry is the marked token.
             attacked_path += (attacked.ids == marked.ids)[:, None] * marked_path
-        from_attacked = decode(attacked_ids, attacked_path, y_rngs)
+        attacked_path, marked_path = gradient_last(attacked_path, marked_path)
         if config.loss.exposure:
             tallies["exposure"] = losses.exposure_loss(written, belief, ids, marked.ids), None
         tallies["attack_changed"] = attacked.ids != marked.ids, None
         tallies["undone"] = attacked.ids == ids, marked.ids != ids
+    from_marked = decode(marked.ids, marked_path, x_rngs)
+    from_attacked = from_marked if attacker is None else decode(attacked_ids, attacked_path, y_rngs)
     views = view(ids, 0.0), view(marked.ids, marked_path), view(attacked_ids, attacked_path)
     sums = {name: _summed(texts, *tally) for name, tally in tallies.items()}
     readings = from_marked, from_attacked

@@ -38,21 +38,24 @@ def attempt(
     The belief passes gradients to `path`, so the encoder can learn from the same forward pass.
     """
 
-    def believe(params: Params, path: Array, fixed: Any) -> Array:
+    def believe(params: Params, path: Array, fixed: Any) -> tuple[Array, Array]:
         _, seen, texts, options = fixed
-        return run(module, params, seen, texts, options, path).log_probs
+        return run(module, params, seen, texts, options, path)[:2]
 
-    def loss(log_probs: Array, fixed: Any) -> Array:
+    def loss(scores: tuple[Array, Array], fixed: Any) -> Array:
         original, _, texts, options = fixed
-        each = losses.reconstruction_loss(Distribution(log_probs, options), original)
+        each = losses.reconstruction_loss(Distribution(*scores, options), original)
         return jnp.where(texts.pack(texts.valid), each, 0.0).sum()
 
     original, seen = texts.pack(batch.ids), texts.pack(seen)
     options = networks.options(seen, texts.pack(batch.must_copy), reverse=True)
-    log_probs, grads = shared_pass(believe, loss, params, path, (original, seen, texts, options))
-    belief = Distribution(log_probs, options)
+    (logits, total), grads = shared_pass(
+        believe, loss, params, path, (original, seen, texts, options)
+    )
+    belief = Distribution(logits, total, options)
     each = losses.reconstruction_loss(belief, original)
-    return belief, Repair(texts.spread(each), texts.spread(-each >= log_probs.max(-1))), grads
+    right = -each >= logits.max(-1) - total[:, 0]
+    return belief, Repair(texts.spread(each), texts.spread(right)), grads
 
 
 def practise(

@@ -38,7 +38,7 @@ def tilt(
     is the unmarked text's logits, and `wanted` the message as -1 and 1. No gradient passes through
     the ascent, which would make it ten times as noisy.
     """
-    values, start, reading = jax.lax.stop_gradient((values, written.log_probs, reading))
+    values, start, reading = jax.lax.stop_gradient((values, written.logits, reading))
     # B, M, C, T: tokens go last, which is the axis that a CPU vectorises.
     gains = texts.spread(values - values[:, :1]).transpose(0, 3, 2, 1)
     gains *= wanted[..., None, None] * texts.valid[:, None, None]
@@ -58,5 +58,5 @@ def tilt(
         return jnp.clip(shares + rate * jnp.tanh(short / _LOGITS), 0, 1), None
 
     shares, _ = jax.lax.scan(ascend, jnp.zeros_like(ahead), jnp.array(_RATES))
-    tilted = written.log_probs + texts.pack(shift(shares).swapaxes(1, 2))
-    return written._replace(log_probs=jax.nn.log_softmax(tilted))
+    tilted = written.logits + texts.pack(shift(shares).swapaxes(1, 2))
+    return Distribution.over(written.options, tilted)

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import flax.linen as nn
 import jax
@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
-from jaxwm.nets.layers import log_softmax, matmul
+from jaxwm.nets.layers import log_total, matmul
 from jaxwm.nets.noise import gumbel
 from jaxwm.nets.ordering import after
 
@@ -32,21 +32,29 @@ class Options(NamedTuple):
 
 
 class Distribution(NamedTuple):
-    """Log-probabilities over each position's options."""
+    """Scores of each position's options. Less `log_total`, they are log-probabilities."""
 
-    log_probs: Float[Array, "N C"]
+    logits: Float[Array, "N C"]
+    log_total: Float[Array, "N 1"]
     options: Options
+
+    @classmethod
+    def over(cls, options: Options, logits: Float[Array, "N C"]) -> Self:
+        return cls(logits, log_total(logits), options)
+
+    def log_probs(self) -> Float[Array, "N C"]:
+        return self.logits - self.log_total
 
     def of(self, ids: Int[Array, "N K"]) -> tuple[Float[Array, "N K"], Bool[Array, "N K"]]:
         """The log-probabilities of `ids`, and which of them are options at all (others get 0)."""
         candidates, allowed = self.options
         if candidates is not None and allowed is not None:
             match = (ids[:, :, None] == candidates[:, None]) & allowed[:, None]
-            return jnp.where(match, self.log_probs[:, None], 0.0).sum(-1), match.any(-1)
+            return jnp.where(match, self.log_probs()[:, None], 0.0).sum(-1), match.any(-1)
         found = jnp.ones(ids.shape, bool)
         if allowed is not None:
             found = jnp.take_along_axis(allowed, ids, axis=1)
-        return jnp.take_along_axis(self.log_probs, ids, axis=1) * found, found
+        return (jnp.take_along_axis(self.logits, ids, axis=1) - self.log_total) * found, found
 
 
 class Choice(NamedTuple):
@@ -54,7 +62,7 @@ class Choice(NamedTuple):
 
     Attributes:
       noise: Gumbel noise for each option, or a seed of it for each token, or None.
-      best: The chosen option's score.
+      best: The chosen option's logit, with its noise.
     """
 
     ids: Int[Array, " N"]
@@ -65,16 +73,17 @@ class Choice(NamedTuple):
 
 def choose(distribution: Distribution, noise: Array | None) -> Choice:
     """With `noise` a sample, and without it the likeliest tokens."""
-    best, ids = jax.lax.top_k(_noised(jax.lax.stop_gradient(distribution.log_probs), noise), 1)
+    log_probs, total = jax.lax.stop_gradient((distribution.log_probs(), distribution.log_total))
+    best, ids = jax.lax.top_k(_noised(log_probs, noise), 1)  # On a CPU, `argmax` is far slower.
     if (candidates := distribution.options.candidates) is not None:
         ids = jnp.take_along_axis(candidates, ids, axis=1)
-    return Choice(ids[:, 0], distribution, noise, best)
+    return Choice(ids[:, 0], distribution, noise, best + total)
 
 
-def _noised(log_probs: Array, noise: Array | None) -> Array:
+def _noised(logits: Array, noise: Array | None) -> Array:
     if noise is None:
-        return log_probs
-    return log_probs + (gumbel(noise, log_probs.shape[1]) if noise.ndim == 1 else noise)
+        return logits
+    return logits + (gumbel(noise, logits.shape[1]) if noise.ndim == 1 else noise)
 
 
 def gradient_paths(
@@ -87,20 +96,20 @@ def gradient_paths(
     candidates = choice.source.options.candidates
     rows = jnp.concatenate([t if candidates is None else t[candidates] for t in tables], axis=-1)
     fixed = jax.lax.stop_gradient(rows), choice.noise, choice.best
-    zeros = _zeros(temperature, dtype, choice.source.log_probs, fixed)
+    zeros = _zeros(temperature, dtype, choice.source.logits, fixed)
     return jnp.split(zeros, np.cumsum([table.shape[1] for table in tables[:-1]], dtype=int), axis=1)
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
-def _zeros(temperature: float, dtype: Any, log_probs: Array, fixed: Any) -> Array:
-    return jnp.zeros((len(log_probs), fixed[0].shape[-1]))
+def _zeros(temperature: float, dtype: Any, logits: Array, fixed: Any) -> Array:
+    return jnp.zeros((len(logits), fixed[0].shape[-1]))
 
 
 def _zeros_backward(temperature: float, dtype: Any, kept: Any, g: Array) -> tuple[Array, None]:
-    log_probs, (rows, noise, best) = kept
+    logits, (rows, noise, best) = kept
     pulls = matmul(g, rows.T, dtype) if rows.ndim == 2 else (rows * g[:, None]).sum(-1)
     noise = None if noise is None else after(g, noise)  # Made again, not kept from the way forward.
-    weights = jnp.exp((_noised(log_probs, noise) - best) / temperature)
+    weights = jnp.exp((_noised(logits, noise) - best) / temperature)
     total, weighted = weights.sum(-1, keepdims=True), weights * pulls
     mean = weighted.sum(-1, keepdims=True) / total
     return (weighted - weights * mean) / (total * temperature), None
@@ -133,7 +142,7 @@ class TiedOutput(nn.Module):
             logits = logits + self.copy_bias * (jnp.arange(count) == 0)[None]
         if options.allowed is not None:
             logits = jnp.where(options.allowed, logits, -1e9)
-        return Distribution(log_softmax(logits), options)
+        return Distribution.over(options, logits)
 
 
 def embedding_init(rng: Array, shape: tuple[int, ...]) -> Array:

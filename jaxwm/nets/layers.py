@@ -40,17 +40,15 @@ matmul.defvjp(_forward, _backward)
 
 
 @jax.custom_vjp
-def log_softmax(logits: Float[Array, "N C"]) -> Float[Array, "N C"]:
-    """Keeps only its output."""
-    return jax.nn.log_softmax(logits)
+def log_total(logits: Float[Array, "N C"]) -> Float[Array, "N 1"]:
+    """The log of the sum of the exponentials. It keeps none of them."""
+    return jax.nn.logsumexp(logits, axis=-1, keepdims=True)
 
 
-def _log_softmax_backward(out: Array, g: Array) -> tuple[Array]:
-    total = g.sum(-1, keepdims=True)
-    return (g - jnp.exp(after(total, out)) * total,)
-
-
-log_softmax.defvjp(lambda logits: 2 * (log_softmax(logits),), _log_softmax_backward)
+log_total.defvjp(
+    lambda logits: (out := log_total(logits), (logits, out)),
+    lambda kept, g: (g * jnp.exp(kept[0] - after(g, kept[1])),),
+)
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(2,))

@@ -14,13 +14,13 @@ def after(earlier: Any, x: Array) -> Array:
 
 
 @jax.custom_vjp
-def weights_first(x: Array, params: Any) -> tuple[Array, Any]:
-    """Both as they are, but the gradient of `x` waits for those of `params`.
+def gradient_last(x: Array, others: Any) -> tuple[Array, Any]:
+    """Both as they are, but the gradient of `x` waits for those of the `others`.
 
-    Those are otherwise left to the end, and keep every activation that they need. Use it only where
-    they are wanted, since it has them computed.
+    So what those need is freed before the backward pass moves on. They are then computed even if
+    nothing else wants them.
     """
-    return x, params
+    return x, others
 
 
-weights_first.defvjp(lambda *both: (both, None), lambda _, g: (after(g[1], g[0]), g[1]))
+gradient_last.defvjp(lambda *both: (both, None), lambda _, g: (after(g[1], g[0]), g[1]))

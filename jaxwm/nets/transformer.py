@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float
 from jaxwm.nets.layers import Dense, relu
 from jaxwm.nets.layout import Layout
 from jaxwm.nets.noise import Dropout, hashed
-from jaxwm.nets.ordering import weights_first
+from jaxwm.nets.ordering import gradient_last
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,8 @@ def _blocks(
     for name in (f"Block_{n}" for n in range(count)):
         block: Any = Block
         if texts.learning and jax.default_backend() == "cpu":
-            x, params = weights_first(x, stack.get_variable("params", name))
+            # XLA would leave the weights' gradients to the end, and keep every activation.
+            x, params = gradient_last(x, stack.get_variable("params", name))
             block = nn.map_variables(Block, "params", lambda _, params=params: {"params": params})
         x = block(stack.shape, name=name)(x, texts, memory)
     return x

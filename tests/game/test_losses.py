@@ -64,7 +64,7 @@ def test_the_hinge_is_alive_exactly_while_the_divergence_exceeds_d1():
 def test_distillation_renormalises_and_otherwise_copies():
     probs = np.array([0.5, 0.3, 0.2])
     options = Options(jnp.tile(jnp.array([7, 8, 9]), (3, 1)), jnp.ones((3, 3), bool))
-    written = Distribution(jnp.log(jnp.tile(probs, (3, 1))), options)
+    written = Distribution.over(options, jnp.log(jnp.tile(probs, (3, 1))))
     teacher_ids = jnp.array([[8, 9, 1], [1, 2, 3], [8, 9, 1]])
     teacher_probs = jnp.tile(jnp.array([0.3, 0.1, 0.6]), (3, 1))
     punctuation = jnp.array([False, False, True])
@@ -82,7 +82,7 @@ def test_a_gather_has_the_value_and_gradient_of_a_straight_through_one_hot():
     logits, table, pull, noise = (jnp.array(rng.normal(size=shape)) for shape in shapes)
 
     def objective(logits, table, one_hot):
-        choice = choose(Distribution(logits, Options(None, None)), noise)
+        choice = choose(Distribution.over(Options(None, None), logits), noise)
         soft = jax.nn.softmax((logits + noise) / 0.5)
         hard = jax.nn.one_hot(choice.ids, 6) + soft - jax.lax.stop_gradient(soft)
         (path,) = gradient_paths(choice, [table], 0.5, jnp.float32)

@@ -10,7 +10,7 @@ from jaxwm.game.batches import room
 from jaxwm.game.sharing import shared_pass
 from jaxwm.nets import layers, noise
 from jaxwm.nets.layout import Layout
-from jaxwm.nets.ordering import weights_first
+from jaxwm.nets.ordering import gradient_last
 
 RNG = np.random.default_rng(0)
 X, W = (jnp.array(RNG.normal(size=shape), jnp.float32) for shape in ((6, 4), (4, 7)))
@@ -27,12 +27,12 @@ def repacked(x):
 PAIRS = {
     "widening": (lambda x, w: layers.matmul(x, w, jnp.float32), jnp.dot),
     "narrowing": (lambda x, w: layers.matmul(x, w[:, :2], jnp.float32), lambda x, w: x @ w[:, :2]),
-    "log_softmax": (lambda x, w: layers.log_softmax(x @ w), lambda x, w: jax.nn.log_softmax(x @ w)),
+    "log_total": (lambda x, w: layers.log_total(x @ w), lambda x, w: jax.nn.logsumexp(x @ w, 1)),
     "relu": (
         lambda x, w: layers.relu(x @ w, KEPT, 1.25),
         lambda x, w: jax.nn.relu(x @ w) * KEPT / 0.8,
     ),
-    "weights_first": (lambda x, w: jnp.dot(*weights_first(x, w)), jnp.dot),
+    "gradient_last": (lambda x, w: jnp.dot(*gradient_last(x, w)), jnp.dot),
     "packing": (
         lambda x, w: repacked(x @ w),
         lambda x, w: jnp.sin(x @ w).reshape(2, 3, -1) * VALID[..., None],
