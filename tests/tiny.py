@@ -16,7 +16,9 @@ WIDTH = 16
 
 def write_teacher(folder):
     """A random one-layer BERT in the hub's layout, with the manual's commonest words."""
-    words = collections.Counter(re.findall("[A-Za-z]{2,}", load_corpus(PYTHON_MANUAL).train))
+    words = collections.Counter(
+        re.findall("[A-Za-z]{2,}", load_corpus(PYTHON_MANUAL).text("train"))
+    )
     letters = string.ascii_letters + string.digits
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *string.punctuation]
     pieces += [f"##{letter}" for letter in letters] + [word for word, _ in words.most_common(400)]

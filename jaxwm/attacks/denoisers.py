@@ -15,7 +15,7 @@ from jaxwm.game.networks import Params, run
 from jaxwm.game.run import Run, exclusive, reading, write_json
 from jaxwm.nets.hardware import keep_compiled_programs
 from jaxwm.nets.layout import Layout
-from jaxwm.text.corpus import load_corpus, token_stream
+from jaxwm.text.corpus import Corpus, load_corpus, token_stream
 
 KINDS = ("dae", "adaptive")
 
@@ -92,12 +92,12 @@ def _train(
     corpus = load_corpus(config.data.name, config.data.subset, data or config.data.path)
     corrupt, source = (denoiser.noise, None) if kind == "dae" else (denoiser.marking, marker)
     trainer = denoiser.DenoiserTrainer(target.networks(train=True), frozen, corrupt, source)
-    train, valid = (_batches(target, getattr(corpus, split), split) for split in ("train", "valid"))
+    train, valid = (_batches(target, corpus, split) for split in ("train", "valid"))
     return trainer.train(train, valid, max_steps, f"{kind} attacker")
 
 
-def _batches(target: Run, text: str, split: str) -> Batches:
-    config, stream = target.config, token_stream(text, target.vocabulary)
+def _batches(target: Run, corpus: Corpus, split: str) -> Batches:
+    config, stream = target.config, token_stream(corpus, split, target.vocabulary)
     length = config.data.max_length
     require_batch(stream, 1, length, split)
     size = min(config.denoiser.batch, max(1, len(stream) // length - 1))

@@ -47,7 +47,7 @@ class Sample:
             text = load_test_text(self.data)
         else:
             corpus = load_corpus(source.name, source.subset, self.data or source.path)
-            text = getattr(corpus, self.split)
+            text = corpus.text(self.split)
         return {length: self._spaced(run, text, length) for length in self.lengths}
 
     def _spaced(self, run: Run, text: str, length: int) -> list[str]:

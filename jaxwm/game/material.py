@@ -18,7 +18,7 @@ class Material:
 
     def __init__(self, config: ConfigDict, corpus: Corpus, vocabulary: Vocabulary) -> None:
         self.config, self.vocabulary = config, vocabulary
-        self.stream = token_stream(corpus.train, vocabulary)
+        self.stream = token_stream(corpus, "train", vocabulary)
         require_batch(self.stream, config.batch, config.data.max_length)
         self.digest = hashlib.sha256(self.stream.data).hexdigest()[:24]
         per_epoch = len(self.stream) // (config.batch * MEAN_LENGTH)

@@ -1,8 +1,10 @@
 """Training text: a hub data set, a folder, a file, or the manual that comes with Python."""
 
 import hashlib
+import itertools
 import re
 import tempfile
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,64 +12,54 @@ import numpy as np
 
 from jaxwm.cache import cache_dir
 from jaxwm.errors import JaxwmError
-from jaxwm.text.documents.source import decode
+from jaxwm.text import streams
 from jaxwm.text.vocabulary import Vocabulary
 
 PYTHON_MANUAL = "python-manual"
+_ROWS_AT_ONCE = 1000
 _SPLIT_NAMES = {"train": ("train",), "valid": ("valid", "validation"), "test": ("test",)}
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Three streams of text. `valid` is for tuning, and `test` for reporting only."""
+    """Three splits. `valid` is for tuning, and `test` for reporting only.
 
-    train: str
-    valid: str
-    test: str
+    Attributes:
+      parts: Reads a split anew, in parts that a space divides. Training never holds more than one.
+    """
+
+    parts: Callable[[str], Iterable[str]]
+
+    def text(self, split: str) -> str:
+        return " ".join(self.parts(split))
 
 
 def load_corpus(name: str, subset: str = "", path: str = "") -> Corpus:
-    """Reads `path` if it is given, and otherwise the data set `name`."""
+    """Opens `path` if it is given, and otherwise the data set `name`."""
     if path:
-        splits = _local_splits(Path(path))
-    elif name == PYTHON_MANUAL:
-        splits = _split(_python_manual())
-    else:
-        splits = _hub_splits(name, subset)
-    return Corpus(*map(_clean, splits))
+        return _local(Path(path))
+    return _divided(lambda: [_python_manual()]) if name == PYTHON_MANUAL else _hub(name, subset)
 
 
 def load_test_text(path: str) -> str:
     """The test split of a folder that has one; otherwise all the text at `path`."""
     files = _text_files(Path(path))
-    return _clean(" ".join(map(_read, _split_files(files)[2:] or files)))
+    return " ".join(streams.cleaned(streams.read(_split_files(files)[2:] or files)))
 
 
-def token_stream(text: str, vocabulary: Vocabulary) -> np.ndarray:
-    """The text's ids, mapped from a cached file."""
-    digest = hashlib.sha256(text.encode())
+def token_stream(corpus: Corpus, split: str, vocabulary: Vocabulary) -> np.ndarray:
+    """The split's ids, mapped from a cached file."""
+    digest = hashlib.sha256()
+    for number, part in enumerate(corpus.parts(split)):
+        digest.update(f" {part}".encode() if number else part.encode())
     digest.update("\n".join(vocabulary.pieces).encode())
     path = cache_dir("tokens") / f"{digest.hexdigest()[:24]}.int32"
     if not path.exists():
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
-            for chunk in vocabulary.encode_chunks(text):
-                partial.write(chunk.ids.tobytes())
+            for part in corpus.parts(split):
+                partial.writelines(chunk.ids.tobytes() for chunk in vocabulary.encode_chunks(part))
         Path(partial.name).replace(path)
     return np.memmap(path, np.int32, "r") if path.stat().st_size else np.zeros(0, np.int32)
-
-
-def _clean(text: str) -> str:
-    """Joins lines and undoes WikiText's escapes."""
-    return (
-        re.sub(r" @([-,.])@ ", r"\1", re.sub(r"\s+", " ", text)).replace("<unk>", "[UNK]").strip()
-    )
-
-
-def _read(file: Path) -> str:
-    try:
-        return decode(file.read_bytes()).text
-    except (OSError, JaxwmError) as error:
-        raise JaxwmError(f"Cannot read '{file}': {error}") from error
 
 
 def _text_files(path: Path) -> list[Path]:
@@ -94,30 +86,43 @@ def _split_files(files: list[Path]) -> list[Path]:
     return list(found.values()) if len(found) == 3 else []
 
 
-def _local_splits(path: Path) -> list[str]:
+def _local(path: Path) -> Corpus:
     files = _text_files(path)
-    return list(map(_read, _split_files(files))) or _split(" ".join(map(_read, files)))
+    if not (found := _split_files(files)):
+        return _divided(lambda: streams.read(files))
+    for file in found:  # An unreadable split is named before any work.
+        next(streams.read([file]))
+    by_split = dict(zip(_SPLIT_NAMES, found, strict=True))
+    return Corpus(lambda split: streams.cleaned(streams.read([by_split[split]])))
 
 
-def _split(text: str) -> list[str]:
+def _divided(read: Callable[[], Iterable[str]]) -> Corpus:
     """Cuts one text 80/10/10, at spaces."""
-    text = _clean(text)
-    first, second = (text.rfind(" ", 0, int(share * len(text))) + 1 for share in (0.8, 0.9))
-    return [text[:first], text[first:second], text[second:]]
+    length = sum(len(part) + 1 for part in streams.cleaned(read())) - 1
+    cuts = 0, int(0.8 * length), int(0.9 * length), length + 1
+    ranges = dict(zip(_SPLIT_NAMES, itertools.pairwise(cuts), strict=True))
+    return Corpus(lambda split: streams.between(streams.cleaned(read()), *ranges[split]))
 
 
-def _hub_splits(name: str, subset: str) -> list[str]:
+def _hub(name: str, subset: str) -> Corpus:
     import datasets
 
     try:
         data = datasets.load_dataset(name, subset or None)
-        return [" ".join(data[split]["text"]) for split in ("train", "validation", "test")]
+        tables = {
+            split: data[names[-1]].select_columns("text") for split, names in _SPLIT_NAMES.items()
+        }
     except Exception as error:  # datasets raises many unrelated types, its HTTP client's too.
         cause = str(error).strip().partition("\n")[0]
         raise JaxwmError(
             f"Cannot load train, validation and test text from the data set '{name}': {cause}\n"
             "To use text on this machine, pass --config.data.path=FOLDER."
         ) from error
+    return Corpus(
+        lambda split: streams.cleaned(
+            " ".join([*rows["text"], ""]) for rows in tables[split].iter(_ROWS_AT_ONCE)
+        )
+    )
 
 
 def _python_manual() -> str:

@@ -14,7 +14,7 @@ from jaxwm.text.corpus import PYTHON_MANUAL, load_corpus
 
 @pytest.fixture(scope="module")
 def texts(tiny_run):
-    return list(tiny_run.vocabulary.segments(load_corpus(PYTHON_MANUAL).test, 80))[:8]
+    return list(tiny_run.vocabulary.segments(load_corpus(PYTHON_MANUAL).text("test"), 80))[:8]
 
 
 def test_a_marked_text_keeps_its_frozen_tokens_and_ignores_its_batch(tiny_run, texts):

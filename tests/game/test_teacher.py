@@ -30,7 +30,7 @@ def test_the_flax_model_agrees_with_pytorch(name):
 @pytest.fixture
 def targets(tiny_teacher, tmp_path, monkeypatch):
     vocabulary = Vocabulary.of_model(tiny_teacher)
-    stream = token_stream(load_corpus(PYTHON_MANUAL).valid, vocabulary)[: 3 * BLOCK]
+    stream = token_stream(load_corpus(PYTHON_MANUAL), "valid", vocabulary)[: 3 * BLOCK]
     monkeypatch.setenv("JAXWM_CACHE", str(tmp_path))
     teaching = Teaching(tiny_teacher, 32, 10.0, 2, 2, swappable_only=False)
     return lambda: TeacherTargets(teaching, stream, vocabulary, 1.0)

@@ -38,7 +38,7 @@ class Samples:
 
     def sentences(self, longest: int, count: int, split: str = "test") -> list[str]:
         """At most `count` of at most `longest` words and marks, less WikiText's headings."""
-        prose = (s.strip() for s in split_sentences(getattr(self.corpus, split)) if "=" not in s)
+        prose = (s.strip() for s in split_sentences(self.corpus.text(split)) if "=" not in s)
         if not (texts := [s for s in prose if _SHORTEST <= len(words(s)) <= longest]):
             raise JaxwmError(
                 f"The {split} split has no sentence of {_SHORTEST} to {longest} words."
@@ -46,5 +46,5 @@ class Samples:
         return evenly_spaced(texts, count)
 
     def _cut_anew(self, length: int, file: str) -> list[str]:
-        text = load_test_text(file) if file else self.corpus.test
+        text = load_test_text(file) if file else self.corpus.text("test")
         return list(self.vocabulary.segments(text, length))

@@ -45,19 +45,27 @@ def escape_markup(prose: str) -> str:
     return html.escape(prose, quote=False).encode("ascii", "xmlcharrefreplace").decode()
 
 
-def decode(data: bytes) -> Source:
+def encoding_of(data: bytes) -> str:
+    """A codec that leaves any byte-order mark in the text."""
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise JaxwmError("The file is binary, not text.")
-    # These two codecs would drop the byte-order mark and write their own.
     utf16 = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
-    encoding = {"utf-8-sig": "utf-8", "utf-16": utf16}.get(found.lower(), found)
+    return {"utf-8-sig": "utf-8", "utf-16": utf16}.get(found.lower(), found)
+
+
+def decode(data: bytes) -> Source:
+    encoding = encoding_of(data)
     try:
         return Source(data.decode(encoding), encoding)
     except UnicodeDecodeError as error:
-        raise JaxwmError(
-            f"The file is damaged, or is not UTF-8, UTF-16 or Windows-1252 text (see byte "
-            f"{error.start:,}). Save it again as UTF-8."
-        ) from error
+        raise damaged(error.start) from error
+
+
+def damaged(position: int) -> JaxwmError:
+    return JaxwmError(
+        f"The file is damaged, or is not UTF-8, UTF-16 or Windows-1252 text (see byte "
+        f"{position:,}). Save it again as UTF-8."
+    )
