@@ -1,4 +1,4 @@
-"""Algorithm 1 in plain PyTorch: one forward pass for all players, fused Adam, and autocast."""
+"""Algorithm 1 in plain PyTorch: one round of play for all players, fused Adam, and autocast."""
 
 import math
 from collections.abc import Mapping

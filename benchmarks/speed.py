@@ -16,6 +16,7 @@ def main() -> None:
     args = parser.parse_args()
     commands = [
         ["benchmarks.training_speed", args.corpus, "--batch", args.batch],
+        ["benchmarks.corpus_growth", args.corpus],
         ["benchmarks.keyed_speed", args.texts],
         ["benchmarks.ownership_speed", args.texts],
     ]

@@ -1,4 +1,4 @@
-"""A training step and the teacher's targets, against PyTorch. Each side has its own process.
+"""A training step and the teacher's targets, against PyTorch.
 
     python -m benchmarks.training_speed CORPUS [--only small|paper|teacher] [--batch N]
 
@@ -6,50 +6,23 @@ The steps take real text and random teacher targets, since their values cost not
 """
 
 import argparse
-import concurrent.futures
-import multiprocessing
-import resource
-import statistics
-import time
-from collections.abc import Callable, Iterator
+import math
+import re
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from tabulate import tabulate
 
-from jaxwm.memory import keep_freed_memory
+from benchmarks.racing import Work, apart, race
+from jaxwm.memory import return_large_blocks
 
 PARTS = ("small", "paper", "teacher")
 _RECIPES = {"small": "wt2_small.py", "paper": "wt2_bpt005.py"}
-_SECONDS = 10.0  # Each side is timed for at least this long, and at least twice.
-_MATMUL_SIZE = 2048
-
-
-class Timing(NamedTuple):
-    """The median call, what the first took beyond that, and the peak memory in GB."""
-
-    seconds: float
-    compiling: float
-    memory: float
-
-
-def timed(work: Callable[[], object], device_memory: Callable[[], int] = lambda: 0) -> Timing:
-    times: list[float] = []
-    while len(times) < 3 or sum(times[1:]) < _SECONDS:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    median = statistics.median(times[1:])
-    peak = device_memory() or 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Timing(median, max(times[0] - median, 0), peak / 1e9)
-
-
-def apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Calls in a fresh process, so that its peak memory is its own. Both sides get our malloc."""
-    context = multiprocessing.get_context("spawn")
-    with concurrent.futures.ProcessPoolExecutor(1, context, keep_freed_memory) as pool:
-        return pool.submit(function, *arguments).result()
+_TURNS = {"small": 15, "paper": 3, "teacher": 9}
+_PRODUCT = r"contracting_dims = \[(.*?)\].*: \(tensor<(\w+)>.* -> tensor<(\w+)>"  # In StableHLO.
 
 
 def prepare(recipe: str, corpus: str, batch: int) -> tuple[Any, dict, dict, bool]:
@@ -78,53 +51,79 @@ def prepare(recipe: str, corpus: str, batch: int) -> tuple[Any, dict, dict, bool
     return config, arrays, tables, half
 
 
-def our_step(config: Any, arrays: dict, tables: dict, _: bool) -> Timing:
+def _networks(config: Any, tables: dict) -> Any:
+    from jaxwm.game.networks import Networks
+    from jaxwm.game.shortlist import Shortlist
+    from jaxwm.text.vocabulary import Vocabulary
+
+    shortlist = Shortlist(tables["forward"], tables["reverse"]) if "forward" in tables else None
+    return Networks(config, Vocabulary.of_model(config.teacher.model), shortlist, True)
+
+
+def our_step(config: Any, arrays: dict, tables: dict) -> Work:
+    """With what the training loop does at every step: dealing the batch and fetching the logs."""
+    from jaxwm.game.batches import Batch
+    from jaxwm.game.devices import Devices, unreplicate
+    from jaxwm.game.players import init_state
+    from jaxwm.game.step import pmapped_step
+
+    networks, devices = _networks(config, tables), Devices(1)
+    step = pmapped_step(networks, 1000, devices)
+    state, weights = devices.replicate((init_state(networks, 1000, 0), config.loss.to_dict()))
+
+    def work() -> object:
+        nonlocal state
+        state, logs, _ = step(state, devices.shard(Batch(**arrays)), weights)
+        return unreplicate(logs)
+
+    return work
+
+
+def our_operations(config: Any, arrays: dict, tables: dict) -> int:
+    """Those of a step's matrix products alone, without microbatches."""
     import jax
 
     from jaxwm.game.batches import Batch
     from jaxwm.game.devices import Devices
-    from jaxwm.game.networks import Networks
     from jaxwm.game.players import init_state
-    from jaxwm.game.shortlist import Shortlist
-    from jaxwm.game.step import pmapped_step
-    from jaxwm.text.vocabulary import Vocabulary
+    from jaxwm.game.step import Game
 
-    shortlist = Shortlist(tables["forward"], tables["reverse"]) if "forward" in tables else None
-    networks = Networks(config, Vocabulary.of_model(config.teacher.model), shortlist, True)
-    devices = Devices(1)
-    step, state = pmapped_step(networks, 1000, devices), init_state(networks, 1000, 0)
-    state, weights = devices.replicate((state, config.loss.to_dict()))
-
-    def work() -> None:
-        nonlocal state
-        state = jax.block_until_ready(step(state, devices.shard(Batch(**arrays)), weights))[0]
-
-    return timed(work, _jax_memory)
+    networks, devices = _networks(config, tables), Devices(1)
+    state = jax.eval_shape(lambda: init_state(networks, 1000, 0))
+    inputs = state, devices.shard(Batch(**arrays)), config.loss.to_dict()
+    program = devices.pmap(Game(networks, 1000).step).lower(*inputs).as_text()
+    total = 0
+    for axes, left, result in re.findall(_PRODUCT, program):
+        summed = (int(left.split("x")[int(axis)]) for axis in re.findall(r"\d+", axes))
+        total += 2 * math.prod(summed) * math.prod(map(int, result.split("x")[:-1]))
+    return total
 
 
-def peer_step(config: Any, arrays: dict, tables: dict, half: bool) -> tuple[Timing, int]:
-    """Also counts the floating-point operations of a step's matrix products."""
-    import torch
-    from torch.utils.flop_counter import FlopCounterMode
-
+def peer_step(config: Any, arrays: dict, tables: dict, half: bool) -> Work:
+    """It pads to the batch's longest text alone, as new shapes cost PyTorch nothing."""
     from benchmarks.peer_step import PeerGame
 
-    game = PeerGame(config, tables, half)
-    timing = timed(lambda: game.step(arrays), torch.cuda.max_memory_allocated)
-    with FlopCounterMode(display=False) as counter:
-        game.step(arrays)
-    return timing, counter.get_total_flops()
+    if "forward" not in tables:
+        return_large_blocks()  # As ours does. It leaves the peer faster and smaller too.
+    longest = arrays["valid"].sum(1).max()
+    cut = {name: each[:, :longest] if each.ndim > 1 else each for name, each in arrays.items()}
+    return partial(PeerGame(config, tables, half).step, cut)
 
 
-def matmul_peak(half: bool) -> float:
-    """Operations a second in one large product."""
+def large_product(half: bool) -> Work:
     import jax
     import jax.numpy as jnp
 
-    size = _MATMUL_SIZE * (1 if jax.default_backend() == "cpu" else 4)
+    size = _matmul_size()
     square = jax.random.normal(jax.random.key(0), (size, size), "bfloat16" if half else "float32")
     product = jax.jit(lambda x: jnp.dot(x, x, preferred_element_type=jnp.float32))
-    return 2 * size**3 / timed(lambda: product(square).block_until_ready()).seconds
+    return lambda: product(square).block_until_ready()
+
+
+def _matmul_size() -> int:
+    import jax
+
+    return 2048 if jax.default_backend() == "cpu" else 8192
 
 
 def _teacher_queries() -> tuple[Any, list[tuple[np.ndarray, np.ndarray]]]:
@@ -136,16 +135,16 @@ def _teacher_queries() -> tuple[Any, list[tuple[np.ndarray, np.ndarray]]]:
     return teacher, [(rng.integers(1000, 20_000, BLOCK), masked) for _ in range(16)]
 
 
-def our_teacher() -> Timing:
+def our_teacher() -> Work:
     from jaxwm.game.distillation import predict_masked
     from jaxwm.nets.masked_lm import load_masked_lm
 
     teacher, queries = _teacher_queries()
     inputs = load_masked_lm(teacher.model), queries, teacher.top, len(queries[0][1])
-    return timed(lambda: list(predict_masked(*inputs)), _jax_memory)
+    return lambda: list(predict_masked(*inputs))
 
 
-def peer_teacher() -> Timing:
+def peer_teacher() -> Work:
     import torch
     from transformers import AutoModelForMaskedLM, AutoTokenizer
 
@@ -160,23 +159,20 @@ def peer_teacher() -> Timing:
         logits = model(ids.to(device)).logits[ids == tokenizer.mask_token_id]
         return [part.cpu() for part in logits.topk(teacher.top)]
 
-    return timed(work, torch.cuda.max_memory_allocated)
-
-
-def _jax_memory() -> int:
-    import jax
-
-    return (jax.local_devices()[0].memory_stats() or {}).get("peak_bytes_in_use", 0)
+    return work
 
 
 def rows(part: str, corpus: str, batch: int) -> Iterator[tuple[str, float, float, float]]:
     """What was measured, our figure, the other side's, and their ratio."""
     if part == "teacher":
-        ours, theirs = apart(our_teacher), apart(peer_teacher)
+        ours, theirs = race(our_teacher, peer_teacher, turns=_TURNS[part])
     else:
-        inputs = apart(prepare, _RECIPES[part], corpus, batch)
-        ours, (theirs, operations) = apart(our_step, *inputs), apart(peer_step, *inputs)
-        rate, peak = operations / ours.seconds / 1e9, apart(matmul_peak, inputs[-1]) / 1e9
+        config, arrays, tables, half = apart(prepare, _RECIPES[part], corpus, batch)
+        inputs = config, arrays, tables
+        steps = partial(our_step, *inputs), partial(peer_step, *inputs, half)
+        ours, theirs, product = race(*steps, partial(large_product, half), turns=_TURNS[part])
+        rate = apart(our_operations, *inputs) / ours.seconds / 1e9
+        peak = 2 * apart(_matmul_size) ** 3 / product.seconds / 1e9
         yield f"{part}: GFLOP/s, against the matmul peak", rate, peak, rate / peak
     yield f"{part}: seconds (speed-up)", ours.seconds, theirs.seconds, theirs.seconds / ours.seconds
     yield f"{part}: peak GB", ours.memory, theirs.memory, ours.memory / theirs.memory

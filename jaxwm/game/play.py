@@ -72,7 +72,7 @@ def play(
     tallies = _encoder_tallies(networks, batch, texts, written, marked)
     attacked_ids, attacked_path, repair, grads = marked.ids, marked_path, None, None
     if attacker is not None:
-        seen = marked_ids, texts.seeded(attacker_rngs), *attackers_path
+        seen = marked_ids, texts.seeded(attacker_rngs), attackers_path[0]
         belief, repair, grads = attempt(attacker, networks.attacker, networks, batch, *seen)
         attacked = networks.choose(belief, texts, attack_rngs if config.attacker.sample else None)
         attacked_ids, (attacked_path,) = attacked.ids, paths(attacked, [table])

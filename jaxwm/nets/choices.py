@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
 from jaxwm.nets.layers import log_total, matmul
@@ -91,23 +90,25 @@ def gradient_paths(
 ) -> list[Array]:
     """For each table, zeros that pass a straight-through Gumbel-softmax gradient to the choice.
 
-    With `table[choice.ids]`, they make one-hot x table. All tables share one product.
+    With `table[choice.ids]`, they make one-hot x table.
     """
     candidates = choice.source.options.candidates
-    rows = jnp.concatenate([t if candidates is None else t[candidates] for t in tables], axis=-1)
+    rows = [table if candidates is None else table[candidates] for table in tables]
     fixed = jax.lax.stop_gradient(rows), choice.noise, choice.best
-    zeros = _zeros(temperature, dtype, choice.source.logits, fixed)
-    return jnp.split(zeros, np.cumsum([table.shape[1] for table in tables[:-1]], dtype=int), axis=1)
+    return _zeros(temperature, dtype, choice.source.logits, fixed)
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
-def _zeros(temperature: float, dtype: Any, logits: Array, fixed: Any) -> Array:
-    return jnp.zeros((len(logits), fixed[0].shape[-1]))
+def _zeros(temperature: float, dtype: Any, logits: Array, fixed: Any) -> list[Array]:
+    return [jnp.zeros((len(logits), rows.shape[-1])) for rows in fixed[0]]
 
 
-def _zeros_backward(temperature: float, dtype: Any, kept: Any, g: Array) -> tuple[Array, None]:
+def _zeros_backward(temperature: float, dtype: Any, kept: Any, g: list[Array]) -> Any:
     logits, (rows, noise, best) = kept
-    pulls = matmul(g, rows.T, dtype) if rows.ndim == 2 else (rows * g[:, None]).sum(-1)
+    if rows[0].ndim == 2:  # One product for all tables, so one array as wide as the vocabulary.
+        pulls = matmul(jnp.concatenate(g, axis=1), jnp.concatenate(rows, axis=1).T, dtype)
+    else:
+        pulls = sum((each * pull[:, None]).sum(-1) for each, pull in zip(rows, g, strict=True))
     noise = None if noise is None else after(g, noise)  # Made again, not kept from the way forward.
     weights = jnp.exp((_noised(logits, noise) - best) / temperature)
     total, weighted = weights.sum(-1, keepdims=True), weights * pulls
