@@ -3,8 +3,8 @@
 import ctypes
 import platform
 
-_TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8  # From malloc.h.
-_DEFAULT_MMAP_MAX = 65536
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -3, -4, -8  # From malloc.h.
+_DEFAULT_MMAP_MAX, _LARGE = 65536, 32 << 20
 
 
 def keep_freed_memory() -> None:
@@ -14,7 +14,7 @@ def keep_freed_memory() -> None:
 
 def return_large_blocks() -> None:
     """For steps that take gigabytes: a kept block gets split, and the next step takes another."""
-    _set({_MMAP_MAX: _DEFAULT_MMAP_MAX})
+    _set({_MMAP_MAX: _DEFAULT_MMAP_MAX, _MMAP_THRESHOLD: _LARGE})
     if _glibc():
         ctypes.CDLL(None).malloc_trim(0)  # What the compiler has left behind.
 

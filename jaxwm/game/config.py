@@ -10,6 +10,7 @@ from ml_collections import ConfigDict
 
 from jaxwm.errors import JaxwmError
 
+NO_EFFECT = ("log_every", "save_every", "microbatch")  # These settings change no result.
 SIDE_INFO = ("none", "original", "half", "diff", "locations")
 
 

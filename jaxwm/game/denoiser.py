@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from jaxwm.game.batches import Batch, Batches
 from jaxwm.game.devices import Devices, tuned, unreplicate
+from jaxwm.game.microbatches import by_microbatch
 from jaxwm.game.monitor import bar_interval
 from jaxwm.game.networks import Networks, Params, split, text_rngs
 from jaxwm.game.players import (
@@ -157,7 +158,8 @@ def _programs(networks: Networks, frozen: Networks, corrupt: Corruption) -> tupl
         corrupt_rng, rng = jax.random.split(
             jax.random.fold_in(jax.random.key(turn.seed), turn.number)
         )
-        seen, _ = frozen.by_microbatch(
+        seen, _ = by_microbatch(
+            networks.config.microbatch,
             lambda *group: (corrupt(frozen, turn.source, *group), None),
             batch,
             text_rngs(corrupt_rng, batch.row),

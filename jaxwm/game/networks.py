@@ -1,13 +1,10 @@
 """The players' modules and token tables, built from a config."""
 
 import copy
-from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
-import numpy as np
-import optax
 from jaxtyping import Array, Bool, Int
 from ml_collections import ConfigDict
 
@@ -129,28 +126,6 @@ class Networks:
             received = received.at[:, -self.config.bits :].set(0)  # The other half is read blind.
         known = texts.pack(known)
         return jnp.where((known == UNKNOWN)[:, None], received, table[known])
-
-    def by_microbatch(
-        self, function: Callable[..., tuple[Any, Any]], batch: Batch, *extras: Any
-    ) -> tuple[Any, Any]:
-        """Calls on so many texts at a time. Their activations are not kept, but computed twice.
-
-        The function returns arrays with a row for each text, and arrays to add up over the calls.
-        """
-        size, count = self.config.microbatch, len(batch.ids)
-        if not 0 < size < count:
-            return function(batch, *extras)
-        rows = np.arange(count + -count % size).reshape(-1, size)
-        groups, *rest = jax.tree.map(lambda x: x[rows % count], (batch, *extras))
-        inputs = groups._replace(valid=groups.valid & (rows < count)[..., None]), *rest
-
-        def call(totals: Any, group: Any) -> tuple[Any, Any]:
-            each, summed = jax.checkpoint(function, prevent_cse=False)(*group)
-            return optax.tree.add(totals, jax.lax.stop_gradient(summed)), each
-
-        shapes = jax.eval_shape(function, *jax.tree.map(lambda x: x[0], inputs))[1]
-        totals, parts = jax.lax.scan(call, optax.tree.zeros_like(shapes), inputs)
-        return jax.tree.map(lambda x: x.reshape(-1, *x.shape[2:])[:count], parts), totals
 
 
 def _identity(

@@ -9,6 +9,7 @@ from jaxtyping import Array, Bool, Float
 from jaxwm.game import losses
 from jaxwm.game.batches import Batch
 from jaxwm.game.devices import gather
+from jaxwm.game.microbatches import by_microbatch
 from jaxwm.game.networks import Networks, Params, run
 from jaxwm.game.players import Logs
 from jaxwm.game.sharing import shared_pass
@@ -38,23 +39,21 @@ def attempt(
     The belief passes gradients to `path`, so the encoder can learn from the same forward pass.
     """
 
-    def believe(params: Params, path: Array, fixed: Any) -> tuple[Array, Array]:
+    def logits_of(params: Params, path: Array, fixed: Any) -> Array:
         _, seen, texts, options = fixed
-        return run(module, params, seen, texts, options, path)[:2]
+        return run(module, params, seen, texts, options, path).logits
 
-    def loss(scores: tuple[Array, Array], fixed: Any) -> Array:
+    def loss(logits: Array, fixed: Any) -> Array:
         original, _, texts, options = fixed
-        each = losses.reconstruction_loss(Distribution(*scores, options), original)
+        each = losses.reconstruction_loss(Distribution.over(options, logits), original)
         return jnp.where(texts.pack(texts.valid), each, 0.0).sum()
 
     original, seen = texts.pack(batch.ids), texts.pack(seen)
     options = networks.options(seen, texts.pack(batch.must_copy), reverse=True)
-    (logits, total), grads = shared_pass(
-        believe, loss, params, path, (original, seen, texts, options)
-    )
-    belief = Distribution(logits, total, options)
+    logits, grads = shared_pass(logits_of, loss, params, path, (original, seen, texts, options))
+    belief = Distribution.over(options, logits)
     each = losses.reconstruction_loss(belief, original)
-    right = -each >= logits.max(-1) - total[:, 0]
+    right = -each >= logits.max(-1) - belief.log_total[:, 0]
     return belief, Repair(texts.spread(each), texts.spread(right)), grads
 
 
@@ -67,7 +66,8 @@ def practise(
         texts = networks.layout(batch).seeded(rngs, learning=True)
         return attempt(params, module, networks, batch, seen, texts)[1:]
 
-    return lesson(*networks.by_microbatch(each, batch, seen, rngs), batch, seen)
+    repair, grads = by_microbatch(networks.config.microbatch, each, batch, seen, rngs)
+    return lesson(repair, grads, batch, seen)
 
 
 def lesson(repair: Repair, grads: Params, batch: Batch, seen: Array) -> tuple[Params, Logs]:

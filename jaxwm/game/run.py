@@ -17,7 +17,7 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from jaxwm.errors import JaxwmError
-from jaxwm.game.config import flatten, load_recipe, paper_config
+from jaxwm.game.config import NO_EFFECT, flatten, load_recipe, paper_config
 from jaxwm.game.networks import Networks
 from jaxwm.game.shortlist import Shortlist
 from jaxwm.text.vocabulary import Vocabulary
@@ -25,8 +25,7 @@ from jaxwm.text.vocabulary import Vocabulary
 FORMAT = 1
 RUNS = Path("runs")
 _MANIFEST = "run.json"
-# These change no result. The data may move, as long as its digest stays.
-_FREE_SETTINGS = {"log_every", "save_every", "microbatch", "data.path"}
+_FREE_SETTINGS = {*NO_EFFECT, "data.path"}  # The data may move, as long as its digest stays.
 _LONGEST_NAME = 120
 
 

@@ -10,8 +10,8 @@ from jaxtyping import Array
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(0, 1))
 def shared_pass(
-    network: Callable[..., Any], loss: Callable[..., Array], params: Any, x: Array, fixed: Any
-) -> tuple[Any, Any]:
+    network: Callable[..., Array], loss: Callable[..., Array], params: Any, x: Array, fixed: Any
+) -> tuple[Array, Any]:
     """`y = network(params, x, fixed)`, and the gradient of `loss(y, fixed)` for `params`.
 
     A caller's own gradient passes through `y` to `x`, and to nothing else.

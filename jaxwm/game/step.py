@@ -12,6 +12,7 @@ from ml_collections import ConfigDict
 from jaxwm.game import losses, objectives, repair
 from jaxwm.game.batches import Batch
 from jaxwm.game.devices import Devices, gather, tuned
+from jaxwm.game.microbatches import by_microbatch
 from jaxwm.game.networks import Networks, Params, text_rngs
 from jaxwm.game.play import Round, play
 from jaxwm.game.players import GameState, Logs, iterations, optimizers, update
@@ -39,7 +40,7 @@ class Game:
             # The opponents move inside this function so that all share one forward pass.
             each = functools.partial(play, self.networks, params, attacker)
             rngs = text_rngs(play_rng, batch.row)
-            played, attacker_grads = self.networks.by_microbatch(each, batch, rngs)  # Line 3.
+            played, attacker_grads = by_microbatch(self.config.microbatch, each, batch, rngs)  # 3.
             fixed = jax.lax.stop_gradient((played, attacker_grads))
             moved, logs = self._move_opponents(state, batch, *fixed, opponents_rng)  # Lines 4-15.
             terms, stats = objectives.watermarker_terms(

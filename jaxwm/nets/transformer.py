@@ -58,10 +58,18 @@ class Attention(nn.Module):
         query = heads("query", x) * (shape.width // shape.heads) ** -0.5
         scores = query @ heads("key", memory).swapaxes(2, 3)
         weights = jax.nn.softmax(scores + jnp.where(mask, 0.0, -1e9))
-        if shape.dropout:
-            seeds = hashed(texts.token_seeds(padded=True), shape.heads).swapaxes(1, 2)
-            weights = Dropout(shape.dropout)(weights, seeds)
-        mixed = texts.pack((weights @ heads("value", memory)).swapaxes(1, 2)).reshape(x.shape)
+        mix: Any = jnp.matmul
+        if (
+            shape.dropout
+        ):  # The backward pass drops the weights again, and need not keep them twice.
+            drop, seeds = (
+                Dropout(shape.dropout),
+                hashed(texts.token_seeds(padded=True), shape.heads),
+            )
+            mix = jax.checkpoint(
+                lambda weights, values: drop(weights, seeds.swapaxes(1, 2)) @ values
+            )
+        mixed = texts.pack(mix(weights, heads("value", memory)).swapaxes(1, 2)).reshape(x.shape)
         return Dense(shape.width, shape.dtype, name="out")(mixed)
 
 

@@ -18,7 +18,7 @@ from jaxwm.attacks.named import load_callable
 from jaxwm.evaluation.study.jobs import Job
 from jaxwm.evaluation.study.variants import LEARNED, RULE_BASED, variant_config
 from jaxwm.game.checkpoints import saved_step
-from jaxwm.game.config import flatten
+from jaxwm.game.config import NO_EFFECT, flatten
 from jaxwm.game.run import Run, is_run, reading, write_json
 from jaxwm.schemes.extras import missing
 from jaxwm.schemes.keyed.lexicon import default_lexicon
@@ -26,7 +26,6 @@ from jaxwm.schemes.morphology import has_wordnet
 
 FORMAT = 1
 
-_NO_EFFECT = ("log_every", "save_every", "microbatch")
 _CALS = ("infill", "nli", "cals_judged", "cals_window")
 _IF = ("infill", "if_gaps")
 _SCHEME_SETTINGS = {
@@ -127,7 +126,7 @@ def _data(config: ConfigDict) -> list[str]:
 
 
 def _config_digest(config: ConfigDict) -> str:
-    settings = {name: value for name, value in flatten(config) if name not in _NO_EFFECT}
+    settings = {name: value for name, value in flatten(config) if name not in NO_EFFECT}
     return _digest(settings | {"data.path": _data(config)})
 
 
