@@ -16,6 +16,7 @@ from jaxwm.game.microbatches import by_microbatch
 from jaxwm.game.networks import Networks, Params, text_rngs
 from jaxwm.game.play import Round, play
 from jaxwm.game.players import GameState, Logs, iterations, optimizers, update
+from jaxwm.nets.ordering import after
 
 _LOG_MULTIPLIER_RANGE = (-7.0, 7.0)
 
@@ -66,10 +67,12 @@ class Game:
         return moved, logs, marked_ids
 
     def _move_opponents(
-        self, state: GameState, batch: Batch, played: Round, attacker_grads: Params, rng: Array
+        self, state: GameState, batch: Batch, played: Round, attacker_grads: Any, rng: Array
     ) -> tuple[GameState, Logs]:
         networks, players, averages = self.networks, state.players, dict(state.mine_averages)
         logs: Logs = {}
+        if attacker_grads:  # Left to the end, they would keep the attacker's activations till then.
+            played = played._replace(encoding=after(attacker_grads, played.encoding))
 
         def mine(name: str, params: Params, rng: Array) -> tuple[Array, Logs]:
             text = played.attacked if name == "mine_uy" else played.original
