@@ -22,6 +22,7 @@ from jaxwm.memory import return_large_blocks
 PARTS = ("small", "paper", "teacher")
 _RECIPES = {"small": "wt2_small.py", "paper": "wt2_bpt005.py"}
 _TURNS = {"small": 15, "paper": 3, "teacher": 9}
+Queries = list[tuple[np.ndarray, np.ndarray]]  # Tokens, and the positions to mask.
 _PRODUCT = r"contracting_dims = \[(.*?)\].*: \(tensor<(\w+)>.* -> tensor<(\w+)>"  # In StableHLO.
 
 
@@ -104,7 +105,7 @@ def peer_step(config: Any, arrays: dict, tables: dict, half: bool) -> Work:
     from benchmarks.peer_step import PeerGame
 
     if "forward" not in tables:
-        return_large_blocks()  # As ours does. It leaves the peer faster and smaller too.
+        return_large_blocks()  # As ours does. The peer is no faster with any other setting.
     longest = arrays["valid"].sum(1).max()
     cut = {name: each[:, :longest] if each.ndim > 1 else each for name, each in arrays.items()}
     return partial(PeerGame(config, tables, half).step, cut)
@@ -126,7 +127,7 @@ def _matmul_size() -> int:
     return 2048 if jax.default_backend() == "cpu" else 8192
 
 
-def _teacher_queries() -> tuple[Any, list[tuple[np.ndarray, np.ndarray]]]:
+def _teacher_queries() -> tuple[Any, Queries]:
     from jaxwm.game.config import paper_config
     from jaxwm.game.distillation import BLOCK
 
@@ -135,20 +136,19 @@ def _teacher_queries() -> tuple[Any, list[tuple[np.ndarray, np.ndarray]]]:
     return teacher, [(rng.integers(1000, 20_000, BLOCK), masked) for _ in range(16)]
 
 
-def our_teacher() -> Work:
+def our_teacher(teacher: Any, queries: Queries) -> Work:
     from jaxwm.game.distillation import predict_masked
     from jaxwm.nets.masked_lm import load_masked_lm
 
-    teacher, queries = _teacher_queries()
     inputs = load_masked_lm(teacher.model), queries, teacher.top, len(queries[0][1])
     return lambda: list(predict_masked(*inputs))
 
 
-def peer_teacher() -> Work:
+def peer_teacher(teacher: Any, queries: Queries) -> Work:
     import torch
     from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-    (teacher, queries), device = _teacher_queries(), "cuda" if torch.cuda.is_available() else "cpu"
+    device = "cuda" if torch.cuda.is_available() else "cpu"
     model = AutoModelForMaskedLM.from_pretrained(teacher.model).to(device).eval()
     tokenizer = AutoTokenizer.from_pretrained(teacher.model)
     ids = torch.tensor([[tokenizer.cls_token_id, *q[0], tokenizer.sep_token_id] for q in queries])
@@ -165,7 +165,9 @@ def peer_teacher() -> Work:
 def rows(part: str, corpus: str, batch: int) -> Iterator[tuple[str, float, float, float]]:
     """What was measured, our figure, the other side's, and their ratio."""
     if part == "teacher":
-        ours, theirs = race(our_teacher, peer_teacher, turns=_TURNS[part])
+        asked = apart(_teacher_queries)
+        sides = (partial(side, *asked) for side in (our_teacher, peer_teacher))
+        ours, theirs = race(*sides, turns=_TURNS[part])
     else:
         config, arrays, tables, half = apart(prepare, _RECIPES[part], corpus, batch)
         inputs = config, arrays, tables

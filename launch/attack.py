@@ -80,10 +80,9 @@ def main() -> None:
     names = ATTACKERS.value or ["export"]
     rate = RATE.value if set(names) & set(EDITS) else None
     model = (MODEL.value or PARAPHRASER) if "paraphrase" in names else None
-    variant = ["sampled"] if DECODING.value == "sample" else []
-    variant += [] if rate in (None, RATE.default) else [f"rate{rate}"]
+    sampled = ["sampled"] if DECODING.value == "sample" else []
     settings = {"rate": rate, "model": model, "second": SECOND.value}
-    shared.report("-".join(names + variant), attacks, "forgery" in names, attack_settings=settings)
+    shared.report("-".join(names + sampled), attacks, "forgery" in names, attack_settings=settings)
 
 
 if __name__ == "__main__":

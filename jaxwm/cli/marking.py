@@ -102,10 +102,10 @@ def mark(
         rejected = review.decide(proposal, rejected)
     with progress_bar("Marking") as progress:
         copies = proposal.commit(rejected, progress=progress)
-    if not asking:
-        review.list_changes(proposal, rejected)
     paths[0].parent.mkdir(exist_ok=True)
     copies = [copy.save(path) for copy, path in zip(copies, paths, strict=True)]
+    if not asking:
+        review.list_changes(proposal, rejected)
     result = {"copies": [copy.as_json() for copy in copies]} if owners else copies[0].as_json()
     show(result, *_summary(copies))
 

@@ -32,9 +32,9 @@ flags.register_validator(
 
 
 def result_name(name: str, data: str, split: str) -> str:
-    """The run's own corpus and the test split go without saying."""
-    parts = name, Path(data).stem, "" if split == "test" else split
-    return re.sub(r"[^\w.-]", "_", "-".join(filter(None, parts))) + ".json"
+    """The run's own corpus and the test split go without saying. Scripts rely on these names."""
+    texts = Path(data).stem or ("" if split == "test" else split)
+    return re.sub(r"[^\w.-]", "_", f"{name}-{texts}" if texts else name) + ".json"
 
 
 def report(

@@ -91,7 +91,7 @@ class Batches:
 
 
 def room(texts: int) -> int:
-    """Tokens that hold this many random texts, in all but about one batch in 100,000 or more."""
+    """Tokens for this many random texts. Under one batch in 100,000 has more, and loses its end."""
     return 32 * math.ceil((_USUAL * texts + 4.3 * _SPREAD * texts**0.5) / 32)
 
 

@@ -64,6 +64,8 @@ class Devices:
 
 def tuned(pmapped: Any, large: bool) -> Callable[[Any, Any, Any], Any]:
     """On a CPU, compiles a step with the options that suit its size."""
+    if large:
+        return_large_blocks()
     if jax.default_backend() != "cpu" or jax.process_count() > 1:
         return pmapped  # Across hosts, a pmap cannot be compiled ahead of its call.
     programs: dict[tuple[int, ...], Callable[..., Any]] = {}

@@ -31,9 +31,8 @@ def joined(coordinator: str, count: int, index: int, timeout: int) -> Iterator[N
     except (jax.errors.JaxRuntimeError, ValueError, JaxwmError) as error:
         cause = str(error).strip().partition("\n")[0]
         print(f"Error: host {index} stops: {cause}", file=sys.stderr, flush=True)
-        os._exit(
-            ERROR_STATUS
-        )  # A normal exit would wait for hosts that are gone, or still stepping.
+        # A normal exit would wait for hosts that are gone, or still stepping.
+        os._exit(ERROR_STATUS)
 
 
 def is_lead() -> bool:

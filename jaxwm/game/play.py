@@ -64,20 +64,23 @@ def play(
         # Opponents borrow the table. The encoder must beat them by its words, not by moving it.
         fixed = jax.lax.stop_gradient(table)
         embedded = fixed[ids] + path
-        seen = View(embedded, networks.reference(known, texts, embedded, fixed))
-        return jax.tree.map(texts.spread, seen)
+        reference = networks.reference(known, texts, embedded, fixed)
+        return jax.tree.map(texts.spread, View(embedded, reference))
 
     tables = [player["table"] for player in (params, attacker) if player]
     marked_path, *attackers_path = paths(marked, tables)
     tallies = _encoder_tallies(networks, batch, texts, written, marked)
     attacked_ids, attacked_path, repair, grads = marked.ids, marked_path, None, None
     if attacker is not None:
-        seen = marked_ids, texts.seeded(attacker_rngs), attackers_path[0]
-        belief, repair, grads = attempt(attacker, networks.attacker, networks, batch, *seen)
+        module, seeded = networks.attacker, texts.seeded(attacker_rngs)
+        belief, repair, grads = attempt(
+            attacker, module, networks, batch, marked_ids, seeded, attackers_path[0]
+        )
         attacked = networks.choose(belief, texts, attack_rngs if config.attacker.sample else None)
         attacked_ids, (attacked_path,) = attacked.ids, paths(attacked, [table])
         if networks.shortlist is not None:  # Its first entry is the marked token.
             attacked_path += (attacked.ids == marked.ids)[:, None] * marked_path
+        # Those who read X finish first, since going back through the attacker takes most memory.
         attacked_path, marked_path = gradient_last(attacked_path, marked_path)
         if config.loss.exposure:
             tallies["exposure"] = losses.exposure_loss(written, belief, ids, marked.ids), None

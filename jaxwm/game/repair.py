@@ -1,6 +1,6 @@
 """Eq. (13): an attacker learns to recover the original from the text that it sees."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax.numpy as jnp
 import optax
@@ -14,7 +14,7 @@ from jaxwm.game.networks import Networks, Params, run
 from jaxwm.game.players import Logs
 from jaxwm.game.sharing import shared_pass
 from jaxwm.nets.attacker import Attacker
-from jaxwm.nets.choices import Distribution
+from jaxwm.nets.choices import Distribution, Options
 from jaxwm.nets.layout import Layout
 
 
@@ -23,6 +23,13 @@ class Repair(NamedTuple):
 
     loss: Float[Array, "B T"]
     right: Bool[Array, "B T"]
+
+
+class _Case(NamedTuple):
+    original: Array
+    ids: Array
+    texts: Layout
+    options: Options
 
 
 def attempt(
@@ -39,20 +46,19 @@ def attempt(
     The belief passes gradients to `path`, so the encoder can learn from the same forward pass.
     """
 
-    def logits_of(params: Params, path: Array, fixed: Any) -> Array:
-        _, seen, texts, options = fixed
-        return run(module, params, seen, texts, options, path).logits
+    def logits_of(params: Params, path: Array, case: _Case) -> Array:
+        return run(module, params, case.ids, case.texts, case.options, path).logits
 
-    def loss(logits: Array, fixed: Any) -> Array:
-        original, _, texts, options = fixed
-        each = losses.reconstruction_loss(Distribution.over(options, logits), original)
-        return jnp.where(texts.pack(texts.valid), each, 0.0).sum()
+    def loss(logits: Array, case: _Case) -> Array:
+        each = losses.reconstruction_loss(Distribution.over(case.options, logits), case.original)
+        return jnp.where(case.texts.pack(case.texts.valid), each, 0.0).sum()
 
-    original, seen = texts.pack(batch.ids), texts.pack(seen)
-    options = networks.options(seen, texts.pack(batch.must_copy), reverse=True)
-    logits, grads = shared_pass(logits_of, loss, params, path, (original, seen, texts, options))
+    ids = texts.pack(seen)
+    options = networks.options(ids, texts.pack(batch.must_copy), reverse=True)
+    case = _Case(texts.pack(batch.ids), ids, texts, options)
+    logits, grads = shared_pass(logits_of, loss, params, path, case)
     belief = Distribution.over(options, logits)
-    each = losses.reconstruction_loss(belief, original)
+    each = losses.reconstruction_loss(belief, case.original)
     right = -each >= logits.max(-1) - belief.log_total[:, 0]
     return belief, Repair(texts.spread(each), texts.spread(right)), grads
 

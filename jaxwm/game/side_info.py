@@ -21,7 +21,7 @@ def side_info(
     xp = marked.__array_namespace__()  # NumPy outside a step, so that no length compiles.
     known = {
         "original": valid,
-        "half": xp.cumulative_sum(valid, axis=-1) <= valid.sum(-1, keepdims=True) // 2,
+        "half": valid.cumsum(-1) <= valid.sum(-1, keepdims=True) // 2,
         "diff": original != marked,
         "locations": original != marked,
     }[kind]

@@ -43,6 +43,10 @@ class Layout(struct.PyTreeNode):
         seeds = hashed(jax.random.key_data(rngs)[:, 0], self.valid.shape[1])
         return self.replace(seeds=seeds, learning=learning)
 
+    def reseeded(self) -> Self:
+        """For a second pass through the same network."""
+        return self if self.seeds is None else self.replace(seeds=hashed(self.seeds, 1)[..., 0])
+
     def token_seeds(self, padded: bool = False) -> UInt32[Array, "*S"]:
         assert self.seeds is not None, "Noise needs a seeded layout."
         return self.seeds if padded else self.pack(self.seeds)

@@ -58,18 +58,15 @@ class Attention(nn.Module):
         query = heads("query", x) * (shape.width // shape.heads) ** -0.5
         scores = query @ heads("key", memory).swapaxes(2, 3)
         weights = jax.nn.softmax(scores + jnp.where(mask, 0.0, -1e9))
-        mix: Any = jnp.matmul
-        if (
-            shape.dropout
-        ):  # The backward pass drops the weights again, and need not keep them twice.
-            drop, seeds = (
-                Dropout(shape.dropout),
-                hashed(texts.token_seeds(padded=True), shape.heads),
-            )
-            mix = jax.checkpoint(
-                lambda weights, values: drop(weights, seeds.swapaxes(1, 2)) @ values
-            )
-        mixed = texts.pack(mix(weights, heads("value", memory)).swapaxes(1, 2)).reshape(x.shape)
+
+        def mix(weights: Array, values: Array) -> Array:
+            seeds = hashed(texts.token_seeds(padded=True), shape.heads).swapaxes(1, 2)
+            return drop(weights, seeds) @ values
+
+        # The backward pass drops the weights again, and so need not keep them twice.
+        drop, values = Dropout(shape.dropout), heads("value", memory)
+        mixed = jax.checkpoint(mix)(weights, values) if shape.dropout else weights @ values
+        mixed = texts.pack(mixed.swapaxes(1, 2)).reshape(x.shape)
         return Dense(shape.width, shape.dtype, name="out")(mixed)
 
 

@@ -59,7 +59,7 @@ class Watermarker(nn.Module):
         written = self.output(states, self.table, ids, options)
         if self.carrier:
             values = self._carrier(self.table)[options.candidates]
-            reading = self.decode(host, reference, texts).bits
+            reading = self.decode(host, reference, texts.reseeded()).bits
             written = tilt(written, values, texts, reading, wanted)
         return written, encoding
 

@@ -36,6 +36,8 @@ class Home:
 
     Args:
       folder: By default JAXWM_HOME, or else the user's data folder.
+
+    The attributes `vault` and `catalogue` are internal.
     """
 
     def __init__(self, folder: Folder = None) -> None:

@@ -120,7 +120,8 @@ def _hub(name: str, subset: str) -> Corpus:
         ) from error
     return Corpus(
         lambda split: streams.cleaned(
-            " ".join([*rows["text"], ""]) for rows in tables[split].iter(_ROWS_AT_ONCE)
+            " ".join([*filter(None, rows["text"]), ""])
+            for rows in tables[split].iter(_ROWS_AT_ONCE)
         )
     )
 

@@ -11,6 +11,7 @@ from jaxwm.errors import JaxwmError
 from jaxwm.text.documents.source import damaged, encoding_of
 
 PART = 1 << 20  # Bytes, or characters.
+_MARGIN = 64  # Bytes that finish a character which a block has begun.
 _LAST_GAP = re.compile(r".*[^\s@](?=\s+[^\s@])", re.DOTALL)  # One that no escape touches.
 
 
@@ -26,10 +27,11 @@ def read(files: Iterable[Path]) -> Iterator[str]:
 
 
 def _decoded(file: Path) -> Iterator[str]:
-    with file.open("rb") as raw:
+    with file.open("rb") if file.is_file() else io.BytesIO(_piped(file)) as raw:
         first = raw.read(PART)
         blocks = itertools.chain([first], iter(functools.partial(raw.read, PART), b""))
-        encoding = encoding_of(next((block for block in blocks if not block.isascii()), first))
+        telling = next((block for block in blocks if not block.isascii()), first)
+        encoding = encoding_of(telling + raw.read(_MARGIN))
         raw.seek(0)
         text = io.TextIOWrapper(raw, encoding)
         try:
@@ -37,6 +39,12 @@ def _decoded(file: Path) -> Iterator[str]:
             yield from iter(functools.partial(text.read, PART), "")
         except UnicodeDecodeError as error:
             raise damaged(raw.tell() - len(error.object) + error.start) from error
+
+
+@functools.cache
+def _piped(file: Path) -> bytes:
+    """A pipe can be read only once."""
+    return file.read_bytes()
 
 
 def cleaned(parts: Iterable[str]) -> Iterator[str]:

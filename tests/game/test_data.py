@@ -50,6 +50,8 @@ def test_a_late_accent_settles_the_encoding_and_late_damage_is_placed(tmp_path, 
     monkeypatch.setattr("jaxwm.text.streams.PART", 100)
     (file := tmp_path / "all.txt").write_text("word " * 5000 + "the café is closed", "cp1252")
     assert load_corpus("", path=str(file)).text("test").endswith("the café is closed")
+    file.write_text("a" * 99 + "é" + " word" * 50, "utf-8")  # It straddles two parts.
+    assert "aé word" in load_corpus("", path=str(file)).text("train")
     file.write_bytes("café ".encode() * 5000 + b"\xff end")
     with pytest.raises(JaxwmError, match="all.txt.*byte 30,000"):
         load_corpus("", path=str(file))
