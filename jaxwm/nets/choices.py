@@ -108,7 +108,8 @@ def _zeros_backward(temperature: float, dtype: Any, kept: Any, g: list[Array]) -
     if rows[0].ndim == 2:  # One product for all tables, so one array as wide as the vocabulary.
         pulls = matmul(jnp.concatenate(g, axis=1), jnp.concatenate(rows, axis=1).T, dtype)
     else:
-        pulls = sum((each * pull[:, None]).sum(-1) for each, pull in zip(rows, g, strict=True))
+        products = ((each * pull[:, None]).sum(-1) for each, pull in zip(rows, g, strict=True))
+        pulls = functools.reduce(jnp.add, products)
     noise = None if noise is None else after(g, noise)  # Made again, not kept from the way forward.
     weights = jnp.exp((_noised(logits, noise) - best) / temperature)
     total, weighted = weights.sum(-1, keepdims=True), weights * pulls
