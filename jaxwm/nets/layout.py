@@ -70,7 +70,7 @@ class Layout(struct.PyTreeNode):
         return jnp.maximum(self.valid.sum(1, keepdims=True), 1)
 
     def mean(self, states: Float[Array, "N D"]) -> Float[Array, "B D"]:
-        return (self.spread(states) * self.valid[..., None]).sum(1) * (1 / self.lengths())
+        return (self.spread(states) * self.valid[..., None]).sum(1) / self.lengths()
 
     def pool(self, states: Float[Array, "N D"]) -> Float[Array, "B 2*D"]:
         """Each text's mean state and its last one."""
