@@ -105,7 +105,7 @@ def peer_step(config: Any, arrays: dict, tables: dict, half: bool) -> Work:
     from benchmarks.peer_step import PeerGame
 
     if "forward" not in tables:
-        return_large_blocks()  # As ours does. The peer is no faster with any other setting.
+        return_large_blocks()  # As ours does. The peer is no faster with glibc's defaults.
     longest = arrays["valid"].sum(1).max()
     cut = {name: each[:, :longest] if each.ndim > 1 else each for name, each in arrays.items()}
     return partial(PeerGame(config, tables, half).step, cut)
